@@ -1,0 +1,1 @@
+"""Tables, files, masking, point-in-time reads and snapshots. The only package with SQL."""

@@ -1,0 +1,1 @@
+"""scikit-learn estimators over DataFrames, their evaluation and their reports."""

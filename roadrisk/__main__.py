@@ -1,0 +1,3 @@
+from roadrisk.cli import main
+
+main()

@@ -1,0 +1,31 @@
+"""The command line: a thin layer over the workflows."""
+
+import importlib
+import logging
+import pkgutil
+import sys
+
+from featurestore.errors import RoadriskError
+from roadrisk.cli.command import app
+
+for _module in pkgutil.iter_modules(__path__):
+    if _module.name != "display":
+        importlib.import_module(f"{__name__}.{_module.name}")
+
+
+@app.callback()
+def _send_notes_to_standard_error() -> None:
+    handler = logging.StreamHandler()
+    for package in ("extractor", "featurestore", "modeling", "roadrisk"):
+        logger = logging.getLogger(package)
+        logger.handlers, logger.propagate = [handler], False
+        logger.setLevel(logging.INFO)
+
+
+def main() -> None:
+    try:
+        app(prog_name="roadrisk")
+    except (RoadriskError, OSError) as error:
+        from roadrisk.cli.display import printable
+
+        sys.exit(printable(f"Error: {error}"))
