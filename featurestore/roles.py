@@ -1,0 +1,134 @@
+"""What each column of a file means, and how its values are to be read."""
+
+import re
+import unicodedata
+import zoneinfo
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, field_validator
+
+from featurestore.errors import RoadriskError
+from featurestore.fields import Field, Kind
+from featurestore.options import Names, Options
+
+SINGLE_COLUMN = ("text", "reported", "revision", "group", "label", "duration", "lat", "lon")
+MANY_COLUMNS = ("id", "time", "end", "features", "ignore", "categories")
+OUTCOMES = ("label", "duration", "end")
+
+_SEPARATORS = re.compile(r"[\s_]+")
+
+
+def column_key(name: str) -> str:
+    """Two headers name one column if they differ only in case, spacing or underscores."""
+    return _SEPARATORS.sub("", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _one_or_more(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _pairs(value: object) -> object:
+    """`["Fatal=severe"]`, as flags give it, means `{"Fatal": "severe"}`."""
+    if not isinstance(items := _one_or_more(value), list | tuple):
+        return value
+    pairs = [str(item).rpartition("=") for item in items]
+    if not all(old.strip() and new.strip() for old, _, new in pairs):
+        raise ValueError("write each as VALUE=CLASS")
+    return {old.strip(): new.strip() for old, _, new in pairs}
+
+
+class Roles(Options):
+    """None means not given. An empty name says that no column has the role."""
+
+    id: Names | None = None
+    text: str | None = None
+    time: Names | None = None
+    reported: str | None = None
+    revision: str | None = None
+    group: str | None = None
+
+    label: str | None = None
+    classes: Names | None = None
+    merge: Annotated[dict[str, str], BeforeValidator(_pairs)] | None = None
+    unlabelled: Names | None = None
+    duration: str | None = None
+    end: Names | None = None
+
+    lat: str | None = None
+    lon: str | None = None
+    features: Names | None = None
+    ignore: Names | None = None
+    categories: Names | None = None
+    missing: Names | None = None
+    """Values that mean unknown: `-1` in every field, or `COLUMN=99` in one column."""
+
+    day_first: bool | None = None
+    decimal_comma: bool | None = None
+    timezone: str | None = None
+    sheet: str | None = None
+    each_row: bool | None = None
+    mask: Annotated[tuple[str, ...], BeforeValidator(_one_or_more)] | None = None
+    any_language: bool | None = None
+
+    @field_validator("classes")
+    @classmethod
+    def _two_or_more_classes(cls, classes: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        if classes and len({name.casefold() for name in classes}) < max(2, len(classes)):
+            raise ValueError("list two or more different classes, from the least severe up")
+        return classes
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        try:
+            return name and zoneinfo.ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError("use a name such as Europe/London, Asia/Taipei or UTC") from None
+
+    @field_validator("mask")
+    @classmethod
+    def _valid_patterns(cls, patterns: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        for pattern in patterns or ():
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern} is not a regular expression ({error})") from None
+        return patterns
+
+    @classmethod
+    def from_file(cls, path: Path) -> Self:
+        import yaml  # Few loads have a roles file, and the import takes 20 ms.
+
+        try:
+            # This loader leaves every value a string, so a class named "no" or "01" stays so.
+            options = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
+        except (OSError, yaml.YAMLError) as error:
+            raise RoadriskError(f"Cannot read the roles in {path}: {error}") from None
+        if not isinstance(options, dict):
+            raise RoadriskError(f"{path} must hold one role a line, such as `text: narrative`.")
+        return cls.parse(**{name.replace("-", "_"): value for name, value in options.items()})
+
+    def over(self, other: "Roles | None") -> "Roles":
+        """These roles, with `other` filling in what they leave unsaid."""
+        if other is None:
+            return self
+        said = {name: value for name, value in self if value is not None}
+        return other.model_copy(update=said)
+
+    def columns(self, role: str) -> tuple[str, ...]:
+        value = getattr(self, role) or ()
+        return (value,) if isinstance(value, str) else value
+
+    def inputs(self, fields: Iterable[Field]) -> tuple[Field, ...]:
+        """Which of a dataset's stored fields a model may learn from."""
+        barred = {column_key(c) for role in ("ignore", *OUTCOMES) for c in self.columns(role)}
+        wanted = {column_key(c) for role in ("features", "lat", "lon") for c in self.columns(role)}
+        return tuple(
+            field
+            for field in fields
+            if field.kind is not Kind.TEXT
+            and column_key(field.name) not in barred
+            and (self.features is None or column_key(field.name) in wanted)
+        )
