@@ -1,0 +1,1 @@
+"""The published severity methods, as scikit-learn estimators that combine freely."""

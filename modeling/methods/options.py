@@ -1,0 +1,82 @@
+"""The options that choose a published method. This module imports no learner."""
+
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+Learner = Literal[
+    "xgboost",
+    "lightgbm",
+    "random_forest",
+    "catboost",
+    "logistic",
+    "gradient_boosting",
+    "adaboost",
+    "decision_tree",
+    "knn",
+    "naive_bayes",
+    "svr",
+]
+Fusion = Literal["concatenate", "select", "blend"]
+Source = Literal["structured", "answers", "text", "embeddings"]
+Selector = Literal["importance", "chi2", "boruta"]
+Resampler = Literal["smote", "adasyn", "smotetomek", "smoteenn"]
+Encoding = Literal["label", "onehot"]
+Framing = Literal["multiclass", "binary", "cascade"]
+
+Item = TypeVar("Item")
+
+
+def _split_commas(value: object) -> object:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+Listed = Annotated[tuple[Item, ...], BeforeValidator(_split_commas)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Method(BaseModel):
+    """How to model severity. With nothing given, it is the default model.
+
+    `framing`, and `sources` other than embeddings, apply to the default model too. Any other
+    option asks for a published pipeline, whose learner is XGBoost unless one is named.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    learner: Learner | None = None
+    fusion: Fusion | None = None
+    sources: Listed[Source] = ()
+    """Empty means whatever the default model finds, or structured fields and answers."""
+
+    selector: Listed[Selector] = ()
+    """Applied in the order given."""
+
+    resampler: Resampler | None = None
+    encoding: Encoding | None = None
+    framing: Framing = "multiclass"
+    class_weights: Listed[Positive] = ()
+    """One for each class, from the least severe to the most."""
+
+    fuzzy: bool = False
+    early_stopping: bool = False
+    search: Positive | None = None
+    """Seconds of randomised search over the learner's settings, for each model fitted."""
+
+    embedding_model: str | None = None
+    """A Hugging Face model's name, or a folder. Nothing is downloaded unless it is given."""
+
+    @model_validator(mode="after")
+    def _embeddings_name_a_model(self) -> Self:
+        if "embeddings" in self.sources and not self.embedding_model:
+            raise ValueError(
+                "embeddings need --embedding-model, such as google-bert/bert-base-chinese or "
+                "sentence-transformers/all-MiniLM-L6-v2"
+            )
+        return self
+
+    @property
+    def is_published(self) -> bool:
+        """Whether these options ask for a published pipeline in place of the default model."""
+        shared = {"framing", "sources"}
+        return any(getattr(self, name) for name in Method.model_fields.keys() - shared)
