@@ -1,0 +1,1 @@
+"""Incident duration: the default model with its interval, and the text-mining study."""
