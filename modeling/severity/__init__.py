@@ -1,0 +1,1 @@
+"""The default severity model, its decision rule and its metrics."""
