@@ -27,10 +27,10 @@ def test_chinese_is_cut_at_transport_terms_in_either_script(text, words):
 
 
 def test_a_dictionary_holds_for_its_own_caller_alone():
-    text = "货车撞上龙潭坡隧道"
+    text = "货车进入龙潭坡隧道"
     before = split_words(text)
     assert "龙潭坡隧道" not in before
-    assert split_words(text, ["龍潭坡隧道"]) == ["货车", "撞上", "龙潭坡隧道"]
+    assert split_words(text, ["龍潭坡隧道"]) == ["货车", "进入", "龙潭坡隧道"]
     assert split_words(text) == before
 
 
