@@ -1,0 +1,87 @@
+"""The result of an ablation: tables of methods, all scored on the same held-out rows."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from modeling.scores import Score
+from modeling.settings import Target
+from modeling.splits import Drop
+
+Study = Literal["core", "fuzzy", "imbalance", "duration"]
+
+DEFAULT = "roadrisk default"
+"""The name of the row that every other row is paired with."""
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    options: str
+    """The options of `roadrisk train` that fit this row's model."""
+
+    scores: dict[str, Score]
+    differences: dict[str, Score]
+    """This row's score minus the default model's, paired. Empty for the default itself."""
+
+    seconds: float
+    """Processor time to fit and predict. A step that rows share counts for the first."""
+
+
+@dataclass(frozen=True)
+class Friedman:
+    """Whether the rows' ranks differ by more than chance, over separate sets of held-out rows."""
+
+    metric: str
+    blocks: int
+    statistic: float
+    p_value: float
+    ranks: dict[str, float]
+    """Each row's mean rank, where 1 is the best."""
+
+    def __str__(self) -> str:
+        return (
+            f"Friedman test on {self.metric} over {self.blocks} blocks of held-out rows: "
+            f"chi-square {self.statistic:.1f}, p = {self.p_value:.2g}"
+        )
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    metrics: tuple[str, ...]
+    """The scores to show, the main one first. A row lacks any that is undefined."""
+
+    rows: tuple[Row, ...]
+    """In the study's order, with the default model last."""
+
+    classes: tuple[str, ...] = ()
+    """The classes that these rows tell apart. Empty for durations."""
+
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The study's rows that could not be run here, and why."""
+
+    friedman: Friedman | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ablation:
+    study: Study
+    target: Target
+    split_description: str
+    rows: int
+    scored_rows: int
+    ledger: tuple[Drop, ...]
+    left_out: dict[str, str]
+    """Columns that screening removed, and why."""
+
+    tables: tuple[Table, ...]
+    notes: tuple[str, ...] = ()
+
+    def summary(self) -> dict[str, Any]:
+        """Everything, as plain JSON values."""
+        return asdict(self, dict_factory=lambda pairs: {k: _listed(v) for k, v in pairs})
+
+
+def _listed(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value
