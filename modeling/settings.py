@@ -5,13 +5,13 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from featurestore.options import Options
+from modeling.duration.options import DurationOptions
 from modeling.methods.options import Listed, Method, Positive
 
 Target = Literal["severity", "duration"]
 
 
-class Settings(Method, Options):
+class Settings(Method, DurationOptions):
     target: Target = "severity"
 
     test_from: datetime | None = None
@@ -41,4 +41,12 @@ class Settings(Method, Options):
             raise ValueError("Give --recall or --costs, not both")
         if self.target == "duration" and (self.recall or self.costs):
             raise ValueError("--recall and --costs choose a class, so they need --target severity")
+        if self.target == "duration" and self.framing != "multiclass":
+            raise ValueError("--framing arranges classes, so it needs --target severity")
+        if self.target == "severity" and (self.keywords or self.importance_cut):
+            raise ValueError("--keywords and --importance-cut need --target duration")
         return self
+
+    @property
+    def is_published(self) -> bool:
+        return super().is_published or bool(self.keywords or self.importance_cut)

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from featurestore.fields import Layout
+from featurestore.errors import RoadriskError
+from featurestore.fields import Kind, Layout
 from modeling.arrays import Mask
+from modeling.settings import Settings
 
 SOURCES = ("structured", "answers", "text")
 
@@ -33,3 +35,24 @@ def only_sources(layout: Layout, sources: Collection[str]) -> Layout:
         answers=layout.answers if "answers" in sources else (),
         has_text=layout.has_text and ("text" in sources or "embeddings" in sources),
     )
+
+
+def usable_inputs(layout: Layout, settings: Settings) -> Layout:
+    """The layout cut to the sources that the settings name, all of which must exist."""
+    for source in settings.sources:
+        if ("text" if source == "embeddings" else source) not in sources_of(layout):
+            raise RoadriskError(
+                f"--sources asks for {source}, but this snapshot has only "
+                f"{' and '.join(sources_of(layout)) or 'outcomes'}. Leave it out of --sources."
+            )
+    return only_sources(layout, settings.sources or SOURCES)
+
+
+def inputs_of(layout: Layout) -> dict[str, tuple[str, ...]]:
+    """The names of the inputs, by source. Quotes only repeat the text, so they are none."""
+    names = (
+        tuple(field.name for field in layout.structured),
+        tuple(field.name for field in layout.answers if field.kind != Kind.QUOTES),
+        ("text",) if layout.has_text else (),
+    )
+    return {source: inputs for source, inputs in zip(SOURCES, names, strict=True) if inputs}

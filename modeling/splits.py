@@ -38,7 +38,7 @@ class Drop:
 
 @dataclass(frozen=True)
 class Split:
-    kind: Literal["time", "folds"]
+    kind: Literal["time", "folds", "new"]
     folds: tuple[Fold, ...]
     description: str
     test_from: datetime | None = None

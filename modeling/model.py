@@ -1,0 +1,41 @@
+"""A fitted model of either target, with all that it needs to score new incidents."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from featurestore.fields import Layout
+from modeling.cleaning import without_seen_answers
+from modeling.predictor import Predictor
+from modeling.reasons import reasons
+from modeling.settings import Settings
+from modeling.targets import goal_of
+
+CHUNK = 20_000
+
+
+@dataclass(frozen=True)
+class Model:
+    settings: Settings
+    layout: Layout
+    """The inputs that it reads, and the classes that it predicts."""
+
+    labels: tuple[str, ...]
+    """The classes of the rows that it learned from, before a binary framing merged any."""
+
+    predictor: Predictor
+
+    def predict(self, frame: pd.DataFrame, *, explain: bool = True) -> pd.DataFrame:
+        """`incident_id`, the outputs and, with `explain`, each incident's main `reasons`."""
+        if len(frame) > CHUNK:
+            chunks = (frame.iloc[start : start + CHUNK] for start in range(0, len(frame), CHUNK))
+            return pd.concat(self.predict(chunk, explain=explain) for chunk in chunks)
+        columns = {"incident_id": frame["incident_id"].array, **self.predictor.outputs(frame)}
+        if explain:
+            directions = goal_of(self.settings).directions
+            columns["reasons"] = reasons(frame, self.predictor.explain(frame), directions)
+        return pd.DataFrame(columns, index=frame.index, copy=False)
+
+
+def fit_predictor(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Predictor:
+    return goal_of(settings).fit(without_seen_answers(frame, layout), layout, settings)
