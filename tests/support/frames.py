@@ -71,7 +71,7 @@ def make_frame(rows=400, *, seed=0, shares=(0.6, 0.25, 0.15), timed=False, answe
             "lat": random.choice([51.5, 53.4], rows) + random.normal(0, 0.01, rows),
             "lon": -1 + random.normal(0, 0.01, rows),
             "hour": clock.dt.hour.astype(float),
-            "weekday": clock.dt.weekday.astype(float),
+            "weekday": clock.dt.day_of_week.astype(float),
             "risk": (2.5 + energy).round().clip(0, 5),
             "percent": (100 / (1 + np.exp(1.5 - energy))).round(),
             "mechanism": np.array(MECHANISMS)[np.digitize(energy, [0, 1.2])],
