@@ -1,0 +1,101 @@
+"""Remove outcomes from Chinese, which often runs a collision and its outcome together."""
+
+import re
+
+from featurestore.masking.chinese_words import COUNT, OUTCOME, PHYSICS
+from featurestore.masking.phrases import Phrases
+from featurestore.masking.scripts import HAN, both_scripts
+from featurestore.masking.seams import CUT, GAP, close_cuts
+
+# Outcomes that are one word inside a statement of the collision. Each keeps its group.
+_INSIDE_A_COLLISION = Phrases(
+    both_scripts(
+        r"(撞|[碾辗]压?)[死伤](?:了)?([一二两三\d]|行人|骑|路人)"
+        r"|(?:特别重大|特大|重大|较大|一般|轻微|亡人|伤人|(?i:a[123])类?)((?:道路)?(?:交通)?事故)"
+        r"|(发生|一起)(?:死亡|伤亡|致命|财产?损失?)((?:道路)?(?:交通)?(?:事故|车祸))"
+    )
+)
+_ASIDE = re.compile(r"[(（]([^()（）]{0,100})[)）]")
+_SENTENCE = re.compile(r"(?<=[。！？\n])")
+_CLAUSE = re.compile(
+    r"((?:[(（][^()（）]{0,100}[)）]|\d[,.]\d{3}\b|\d\.\d|[^,;，；. ])+)([,;，；. ]*)"
+)
+_CAUSE = "造成|导致|致使|致"
+# After the last physical word, any of these begins the approach to an outcome.
+_LEAD_UP = re.compile(
+    both_scripts(
+        rf"{_CAUSE}|[、及并且和但无未没已均经于约共计有现幸被]|其中|当场|驾驶|司机|乘[客车坐员]|人员|某人"
+        rf"|车[上内]|伤|直接|交通$|道路$|后$|{COUNT}+[余多]?(?:[人名位]|$)|[\d:;./]+$"
+    )
+)
+_RESUME = re.compile(both_scripts("[、及并且和后]|系因|因"))
+_OPENS_WITH_CAUSE = re.compile(both_scripts(rf"(?:事故)?共?(?:{_CAUSE})"))
+_DAMAGE = re.compile(both_scripts("损|毁|报废"))
+
+
+def remove_outcomes(text: str) -> str:
+    """The text without its Chinese outcomes, and without each GAP in a Chinese sentence."""
+    text = _INSIDE_A_COLLISION.replace(text, lambda match: "".join(filter(None, match.groups())))
+    text = OUTCOME.replace(text, GAP)
+    if GAP not in text:
+        return text
+    return "".join(map(_mask_sentence, _SENTENCE.split(text))).strip()
+
+
+def _mask_sentence(sentence: str) -> str:
+    if GAP not in sentence or not HAN.occur_in(sentence):
+        # Nothing is left of a Chinese sentence that was all outcome, bar its numbers.
+        return sentence if GAP not in sentence or re.search("[A-Za-z]{3}", sentence) else ""
+    body = sentence.rstrip("。！？\n")
+    kept = _mask_clauses(_ASIDE.sub(_mask_aside, body))
+    return kept + sentence[len(body) :] if kept else ""
+
+
+def _mask_aside(aside: re.Match[str]) -> str:
+    if GAP not in aside[1]:
+        return aside[0]
+    kept = _mask_clauses(aside[1])
+    return aside[0][0] + kept + aside[0][-1] if kept else ""
+
+
+def _mask_clauses(sentence: str) -> str:
+    kept: list[str] = []
+    cause, after_outcome = "", False
+    for clause, mark in _CLAUSE.findall(sentence):
+        if GAP in clause:
+            head, *rest = clause.split(GAP)
+            parts = [_before_outcome(head), *(_after_outcome(part) for part in rest[:-1])]
+            parts = [parts[0], *map(_before_outcome, parts[1:]), _after_outcome(rest[-1])]
+            if not parts[0] and (opening := _OPENS_WITH_CAUSE.match(head)):
+                cause = opening[0]
+            clause, after_outcome = _join(parts, mark), not parts[-1]
+        elif after_outcome and not PHYSICS.occur_in(clause):
+            continue  # The outcome's details: who, where to, and how they are.
+        else:
+            after_outcome = False
+        if clause:
+            needs_cause = _DAMAGE.search(clause) and not _OPENS_WITH_CAUSE.match(clause)
+            kept += cause if needs_cause else "", clause, mark
+            cause = ""
+    return close_cuts("".join(kept[:-1]).replace(GAP, CUT))
+
+
+def _join(parts: list[str], mark: str) -> str:
+    return ("，" if mark in ("", "，", "；") else ",").join(filter(None, parts))
+
+
+def _before_outcome(text: str) -> str:
+    """What comes before an outcome, without the words that only lead up to it."""
+    if not text or not (physical := PHYSICS.spans(text)):
+        return ""
+    end = physical[-1][1]
+    lead_up = _LEAD_UP.search(text[end:][:200])
+    return text[: end + lead_up.start()].rstrip("(（:：") if lead_up else text
+
+
+def _after_outcome(text: str) -> str:
+    """What comes after an outcome, without the words that only finish it."""
+    if not text or not (physical := PHYSICS.spans(text)):
+        return ""
+    resume = _RESUME.search(text, 0, physical[0][0])
+    return (text[resume.end() :] if resume else text).lstrip("的为為)）:：")

@@ -1,0 +1,93 @@
+"""Whether a narrative is in a language that the rules cover: English or Chinese."""
+
+import re
+import string
+
+from featurestore.masking.phrases import Phrases, words
+from featurestore.masking.scripts import HAN
+
+# Words that mark English, police shorthand included. Those that are just as common in a
+# neighbouring language (a, in, no, on, was) are no evidence and are left out.
+_ENGLISH = """
+the and with from that this were been being has have had not into onto while when then than after
+before which who his her their they she it its there of to at by for is are off out over under near
+behind ahead through across against between both other another one two three four first second all
+vehicle vehicles veh vehs car cars truck trucks lorry suv pickup sedan trailer semi motorcycle bike
+bicycle cyclist pedestrian ped driver drivers drvr drv passenger rider unit units operator witness
+crash crashed collision collided accident struck strikes striking strike hit hits rear ended end
+rearended sideswipe sideswiped swipe head front side left right lane lanes road roadway rd street
+ave hwy highway freeway ramp shoulder median ditch tree pole fence wall curb kerb guardrail barrier
+intersection junction light sign signal stop stopped stopping turn turned turning ran run lost
+speed speeding mph slow slowed brake braked braking failed fail yield fty ftyrow dui dwi mva mvc mvi
+nb sb eb wb north south east west northbound southbound eastbound westbound traveling travelling trav
+rolled rollover overturned flipped spun skidded swerved backed backing parked parking merged merging
+damage damaged dmg towed tow fire rain snow ice wet fog dark deer single multi minor severe serious
+injury injuries injured inj killed died dead hurt none unknown unk poss report reported narrative
+redacted contain confidential information see police officer traffic work zone airbag deployed
+"""
+ENGLISH = frozenset(_ENGLISH.split())
+
+# Common words of other languages in the Latin script, and their words for casualties.
+_FOREIGN = Phrases(
+    words(r"""
+    # Spanish, Portuguese, Italian, Romanian
+    el|los|las|del|una|por|con|que|fue|se|su|al|y|en|de|la|contra|sin|dos|uma?|com|foi|em|ao|il|di
+    che|della|nel|sono|stato|uno|cu|veh[ií]culos?|ve[ií]c[ou]l[oi]s?|coche|carro|choque|conducente
+    herid[oa]s?|muert[oae]s?|lesionad[oa]s?|lesiones|falleci\w*|muri|ferid[oa]s?|mort[oaies]{0,2}
+    ferit[oaie]|morreu|accidente|acidente|incidente|ospedale|atropell?\w+
+    # French
+    le|les|une?|des|du|et|est|dans|sur|avec|au|aux|voiture|camion|conducteur|bless(?:é|e)s?
+    # German, Dutch, Nordic
+    der|das|und|ein|eine[mnr]?|mit|auf|wurden?|ist|dem|den|im|zu|nicht|fahrer\w*|\w*unfall|pkw|lkw
+    \w*verletzt\w*|tote[rn]?|het|een|werd|op|gewond\w*|och|og|ikke|ble|blev|skadad\w*
+    # Polish, Turkish, Indonesian, Tagalog
+    nie|jest|wypad\w+|kierowca|ve|bir|ile|kaza\w*|yang|dan|tewas|luka|mobil|ang|ng|mga
+    """),
+    # Names of places (Los Angeles, Via de la Valle) and English abbreviations.
+    unless=Phrases(
+        r"\b(?:El|La|Las|Los|De|Del|Des|Du|Le|Al)(?: (?:de|la|del|los|las))* \p{Lu}\w+"
+        r"| \p{Lu}\p{Ll}+(?: (?:de|del|la|las|los|du|y))*|\b(?:SE|SU|EST|ET|LA|DE|AL|OP|Y)\b"
+        r"|\w+['-](?:ve|op|de)\b|\b(?:en route|de-|y-|et al|est\.)"
+    ),
+)
+_OTHER_SCRIPT = Phrases(r"[^\P{L}\p{Latin}\p{Han}\p{Common}\p{Bopomofo}]+")
+_JAPANESE = Phrases("[両転軽険駅県]|死者[0-9]+名|追突|負傷者")
+_SENTENCE = re.compile(r"[.!?\n。]")
+_SPACES = bytes(
+    code if chr(code) in string.ascii_lowercase or code > 127 else 32 for code in range(256)
+)
+_ENGLISH_BYTES = frozenset(word.encode() for word in ENGLISH)
+_ENOUGH_TO_TELL = 4
+
+
+def is_covered(text: str) -> bool:
+    """False if the text, or any sentence of it, is in another language."""
+    if not text.isascii():
+        # A letter or two, such as a delta, is a symbol and not a language.
+        if sum(end - start for start, end in _OTHER_SCRIPT.spans(text)) > 2:
+            return False
+        if HAN.occur_in(text):
+            return not _JAPANESE.occur_in(text) and not _has_foreign_sentence(text)
+    if _has_foreign_sentence(text):
+        return False
+    # The opening is enough to tell English from a language that no list here knows.
+    opening = _words(text[:300])
+    known = sum(map(_ENGLISH_BYTES.__contains__, opening))
+    return known * 10 >= len(opening) or sum(len(word) > 3 for word in opening) < _ENOUGH_TO_TELL
+
+
+def _has_foreign_sentence(text: str) -> bool:
+    if not _FOREIGN.occur_in(text):
+        return False
+    sentences = [sentence for sentence in _SENTENCE.split(text) if sentence.strip()]
+    for sentence in sentences:
+        if foreign := len(_FOREIGN.spans(sentence)):
+            known = sum(map(_ENGLISH_BYTES.__contains__, _words(sentence)))
+            alone = len(sentences) == 1 and not HAN.occur_in(sentence)
+            if foreign > known and (foreign > 1 or alone):
+                return True
+    return False
+
+
+def _words(text: str) -> list[bytes]:
+    return text.encode().lower().translate(_SPACES).split()
