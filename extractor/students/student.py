@@ -1,0 +1,114 @@
+"""A student: how it learns from a teacher's answers, and how it reads."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from extractor.reading import Cause, Failure, Gate, Reading
+from extractor.students.arrays import Floats
+from extractor.students.columns import Scale, encode, width
+from extractor.students.familiarity import Familiarity
+from extractor.students.features import Vocabulary, notice
+from extractor.students.fingerprints import Fingerprints
+from extractor.students.quotes import Quoter
+from extractor.students.regression import Regression
+from extractor.students.tokens import tokenise
+from featurestore.fields import Field, Kind
+
+IS_CRASH = Field("is_crash", Kind.FLAG)
+_DECLINED = Failure(
+    Cause.DECLINED,
+    "The text is unlike those that this student learned from, in language or subject. "
+    "Have an LLM read it.",
+)
+
+
+@dataclass(frozen=True)
+class Student:
+    """A `Reader` that makes no calls."""
+
+    pack: ClassVar[int] = 200
+
+    fields: tuple[Field, ...]
+    vocabulary: Vocabulary
+    regression: Regression
+    scales: dict[str, Scale]
+    quoters: dict[str, Quoter]
+    familiarity: Familiarity
+    fingerprints: Fingerprints
+
+    @classmethod
+    def learn(
+        cls, fields: tuple[Field, ...], texts: Sequence[str], answers: Sequence[Reading]
+    ) -> Self:
+        """Memory grows with the square of the number of texts: 400 MB at 10,000."""
+        tokens = [tokenise(text) for text in texts]
+        familiarity = Familiarity.learn(tokens)
+        noticed = [notice(text) for text in tokens]
+        vocabulary = Vocabulary.learn(noticed)
+
+        given = [answer.values | {IS_CRASH.name: answer.is_crash} for answer in answers]
+        places = _places(fields)
+        targets = np.hstack([_targets(field, given) for field in places])
+        vectors = [vocabulary.weigh(text) for text in noticed]
+        regression, estimates = Regression.learn(vectors, len(vocabulary.codes), targets)
+        scales = {}
+        for field, columns in places.items():
+            rows, values = _answered(field, given)
+            scales[field.name] = Scale.learn(field, values, estimates[rows, columns])
+        quoters = {
+            field.name: Quoter.learn(texts, tokens, [row.get(field.name, []) for row in given])
+            for field in fields
+            if field.kind is Kind.QUOTES
+        }
+        fingerprints = Fingerprints.learn(tokens)
+        return cls(fields, vocabulary, regression, scales, quoters, familiarity, fingerprints)
+
+    def read_text(self, text: str) -> Reading | Failure:
+        tokens = tokenise(text)
+        if not self.familiarity.knows(tokens):
+            return _DECLINED
+        seen = self.fingerprints.match(tokens)
+        estimate = self.regression.estimate(*self.vocabulary.weigh(notice(tokens)))
+        values = {
+            field.name: self.scales[field.name].decode(field, estimate[columns])
+            for field, columns in _places(self.fields).items()
+        }
+        if not values[IS_CRASH.name]:
+            return Reading({}, is_crash=False, seen=seen)
+        values |= {name: quoter.quote(text, tokens) for name, quoter in self.quoters.items()}
+        return Reading({field.name: values[field.name] for field in self.fields}, seen=seen)
+
+    async def read(
+        self, texts: Sequence[str], gate: Gate
+    ) -> AsyncIterator[tuple[int, Reading | Failure]]:
+        for index, text in enumerate(texts):
+            yield index, self.read_text(text)
+
+    async def close(self) -> None:
+        pass
+
+
+def _places(fields: tuple[Field, ...]) -> dict[Field, slice]:
+    """The regression's columns for each field that it estimates."""
+    places, start = {}, 0
+    for field in (IS_CRASH, *fields):
+        if field.kind is not Kind.QUOTES:
+            places[field] = slice(start, start := start + width(field))
+    return places
+
+
+def _answered(field: Field, given: Sequence[dict[str, Any]]) -> tuple[list[int], list[Any]]:
+    """The rows that have a value, which a text with no crash in it lacks, and those values."""
+    rows = [row for row, values in enumerate(given) if field.name in values]
+    return rows, [given[row][field.name] for row in rows]
+
+
+def _targets(field: Field, given: Sequence[dict[str, Any]]) -> Floats:
+    rows, values = _answered(field, given)
+    encoded = encode(field, values)
+    targets = np.tile(encoded.mean(axis=0), (len(given), 1))
+    targets[rows] = encoded
+    return targets
