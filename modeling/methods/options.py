@@ -24,6 +24,8 @@ Resampler = Literal["smote", "adasyn", "smotetomek", "smoteenn"]
 Encoding = Literal["label", "onehot"]
 Framing = Literal["multiclass", "binary", "cascade"]
 
+BOOSTERS = ("xgboost", "lightgbm", "catboost", "gradient_boosting")
+
 Item = TypeVar("Item")
 
 
@@ -67,13 +69,21 @@ class Method(BaseModel):
     """A Hugging Face model's name, or a folder. Nothing is downloaded unless it is given."""
 
     @model_validator(mode="after")
-    def _embeddings_name_a_model(self) -> Self:
+    def _methods_agree(self) -> Self:
         if "embeddings" in self.sources and not self.embedding_model:
             raise ValueError(
                 "embeddings need --embedding-model, such as google-bert/bert-base-chinese or "
                 "sentence-transformers/all-MiniLM-L6-v2"
             )
+        if self.early_stopping and (self.learner or "xgboost") not in BOOSTERS:
+            raise ValueError(f"--early-stopping needs one of these learners: {', '.join(BOOSTERS)}")
         return self
+
+    @property
+    def published_sources(self) -> tuple[Source, ...]:
+        """What a published pipeline reads. Naming an embedding model asks for its embeddings."""
+        embedded: tuple[Source, ...] = ("embeddings",) if self.embedding_model else ()
+        return self.sources or ("structured", "answers", *embedded)
 
     @property
     def is_published(self) -> bool:
