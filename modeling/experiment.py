@@ -1,6 +1,6 @@
 """Rows cleaned, split and screened once, so that any number of models share the same folds."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from featurestore.fields import Layout
 from modeling.cleaning import clean
 from modeling.model import fit_predictor
 from modeling.predictor import Outputs
-from modeling.scores import Score, estimate, paired
+from modeling.scores import Score, Statistic, estimate, paired
 from modeling.screening import screen, without
 from modeling.settings import Settings
 from modeling.splits import MIN_TRAINING_ROWS, Drop, Split, clusters, split_rows
@@ -32,15 +32,21 @@ class Scorer:
         actual = rows[goal_of(self.settings).column]
         return pd.DataFrame({"incident_id": rows["incident_id"], "actual": actual, **outputs})
 
-    def scores(self, predictions: pd.DataFrame) -> dict[str, Score]:
-        statistics = goal_of(self.settings).statistics(predictions, self.layout)
-        return estimate(statistics, clusters(self.rows.loc[predictions.index]), self.settings.seed)
+    def scores(self, predictions: pd.DataFrame, only: Collection[str] = ()) -> dict[str, Score]:
+        """Every metric, or `only` some."""
+        groups = clusters(self.rows.loc[predictions.index])
+        return estimate(self._statistics(predictions, only), groups, self.settings.seed)
 
-    def gains(self, first: pd.DataFrame, second: pd.DataFrame) -> dict[str, Score]:
+    def gains(
+        self, first: pd.DataFrame, second: pd.DataFrame, only: Collection[str] = ()
+    ) -> dict[str, Score]:
         """The first's scores minus the second's, paired on the rows of the second."""
-        goal, groups = goal_of(self.settings), clusters(self.rows.loc[second.index])
-        ours = goal.statistics(first.loc[second.index], self.layout)
-        return paired(ours, goal.statistics(second, self.layout), groups, self.settings.seed)
+        ours, theirs = (self._statistics(side.loc[second.index], only) for side in (first, second))
+        return paired(ours, theirs, clusters(self.rows.loc[second.index]), self.settings.seed)
+
+    def _statistics(self, predictions: pd.DataFrame, only: Collection[str]) -> dict[str, Statistic]:
+        every = goal_of(self.settings).statistics(predictions, self.layout)
+        return {name: every[name] for name in every if name in only or not only}
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ class Explanation:
 
 
 class Predictor(Protocol):
+    """It may also have `notes_` for the user, and `shap_values`, a slower and exact `explain`."""
+
     def outputs(self, frame: pd.DataFrame) -> Outputs: ...
 
     def explain(self, frame: pd.DataFrame) -> Explanation: ...

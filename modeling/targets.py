@@ -8,6 +8,7 @@ import pandas as pd
 
 from featurestore.fields import Layout
 from modeling.arrays import Ints
+from modeling.duration import metrics as duration_metrics
 from modeling.predictor import Predictor
 from modeling.scores import Statistic
 from modeling.settings import Settings
@@ -23,6 +24,9 @@ class Goal(Protocol):
     directions: tuple[str, str]
     """What a negative and a positive contribution do to a prediction."""
 
+    headline: tuple[str, ...]
+    """The metrics on which a model is compared with its rivals."""
+
     def strata(self, frame: pd.DataFrame, layout: Layout) -> Ints:
         """Each row's outcome as a small number that rises with it."""
         ...
@@ -35,6 +39,7 @@ class Goal(Protocol):
 class Severity:
     column = "label"
     directions = ("lowers risk", "raises risk")
+    headline: tuple[str, ...] = metrics.HEADLINE
 
     def strata(self, frame: pd.DataFrame, layout: Layout) -> Ints:
         return pd.Index(layout.classes).get_indexer(pd.Index(frame["label"]))
@@ -51,6 +56,7 @@ class Severity:
 class Duration:
     column = "duration"
     directions = ("shortens it", "lengthens it")
+    headline: tuple[str, ...] = duration_metrics.HEADLINE
 
     def strata(self, frame: pd.DataFrame, layout: Layout) -> Ints:
         minutes = frame["duration"].to_numpy()
@@ -63,9 +69,7 @@ class Duration:
         return fit_duration(frame, layout, settings)
 
     def statistics(self, predictions: pd.DataFrame, layout: Layout) -> dict[str, Statistic]:
-        from modeling.duration.metrics import statistics
-
-        return statistics(predictions)
+        return duration_metrics.statistics(predictions)
 
 
 def goal_of(settings: Settings) -> Goal:

@@ -78,7 +78,8 @@ def _try(predictor: Predictor, test: pd.DataFrame, scorer: Scorer, explained: fl
         for name, outputs in predictor.rivals(test).items()
     }
     size = min(len(test), max(1, int(explained * len(test))))
-    why = predictor.explain(test.sample(size, random_state=scorer.settings.seed))
+    explain = getattr(predictor, "shap_values", predictor.explain)
+    why = explain(test.sample(size, random_state=scorer.settings.seed))
     contributions = pd.DataFrame(np.abs(why.values), columns=list(why.names))
     return _Trial(scorer.predictions(test, predictor.outputs(test)), rivals, contributions)
 
@@ -103,19 +104,21 @@ def _summarise(
         scores=scorer.scores(predictions),
         comparisons=_comparisons(predictions, trials, scorer),
         importance=_importance(trials, model.layout),
-        notes=split.notes + _small_classes(predictions, model.layout),
+        notes=split.notes
+        + getattr(model.predictor, "notes_", ())
+        + _small_classes(predictions, model.layout),
     )
 
 
 def _comparisons(
     predictions: pd.DataFrame, trials: list[_Trial], scorer: Scorer
 ) -> tuple[Comparison, ...]:
-    comparisons = []
+    comparisons, only = [], goal_of(scorer.settings).headline
     for name in dict.fromkeys(name for trial in trials for name in trial.rivals):
         rival = pd.concat(trial.rivals[name] for trial in trials if name in trial.rivals)
         if len(rival):
-            gains = scorer.gains(predictions, rival)
-            comparisons.append(Comparison(name, len(rival), scorer.scores(rival), gains))
+            scores, gains = scorer.scores(rival, only), scorer.gains(predictions, rival, only)
+            comparisons.append(Comparison(name, len(rival), scores, gains))
     return tuple(comparisons)
 
 

@@ -1,0 +1,69 @@
+"""The small models that turn one source of inputs into severity scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from featurestore.fields import Layout
+from modeling.arrays import Floats, Ints
+from modeling.encoding import FieldEncoder, objects
+from modeling.predictor import Explanation
+from modeling.severity.linear import FieldMember, TextMember
+from modeling.severity.trees import TreeMember
+from modeling.splits import inner_folds
+from modeling.tfidf import TextEncoder
+
+MANY_ROWS = 20_000
+ROWS_FOR_OWN_SCORE = 500
+"""With this many incidents of the most severe class, what sets it apart can be learned."""
+
+
+class SourceModel:
+    """Each member gives one score, in log-odds around 0."""
+
+    def __init__(self, source: str, layout: Layout, dictionary: Sequence[str], seed: int) -> None:
+        self.source, self.seed = source, seed
+        fields = layout.structured if source == "structured" else layout.answers
+        self.encoder: Any = TextEncoder(dictionary) if source == "text" else FieldEncoder(fields)
+
+    def fit_predict(self, frame: pd.DataFrame, codes: Ints) -> Floats:
+        """Fit on all rows, and give each row's scores from fits that left it out."""
+        matrix = self.encoder.fit_transform(frame)
+        folds = inner_folds(frame, codes, 5 if len(frame) < MANY_ROWS else 3, self.seed)
+        targets, worst = [codes - codes.min()], codes == codes.max()
+        if np.ptp(codes) > 1 and worst.sum() >= ROWS_FOR_OWN_SCORE:
+            targets.append(worst.astype(np.intp))
+        plan = [(member, grades) for grades in targets for member in self._members()]
+        self.members_ = [member for member, _ in plan]
+        return np.column_stack([member.fit_predict(matrix, y, folds) for member, y in plan])
+
+    def predict(self, frame: pd.DataFrame) -> Floats:
+        matrix = self.encoder.transform(frame)
+        return np.column_stack([member.predict(matrix) for member in self.members_])
+
+    def explain(self, frame: pd.DataFrame, slopes: Floats, exact: bool) -> Explanation:
+        """`slopes` has, for each row, the weight of each member's score."""
+        matrix = self.encoder.transform(frame)
+        values = np.sum(
+            [
+                member.contributions(matrix, exact) * slope[:, None]
+                for member, slope in zip(self.members_, slopes.T, strict=True)
+            ],
+            axis=0,
+        )
+        if self.source != "text":
+            names = [field.name for field in self.encoder.fields]
+            return Explanation(names, self.encoder.by_field(values))
+        weights = np.sum([member.weights_ for member in self.members_], axis=0)
+        pushes = zip(objects(frame, "text"), values[:, 0], strict=True)
+        words = [self.encoder.strongest(text, weights, push) for text, push in pushes]
+        return Explanation(["text"], values, words)
+
+    def _members(self) -> list[Any]:
+        if self.source == "text":
+            return [TextMember()]
+        if self.source == "answers":
+            return [FieldMember(self.encoder)]
+        return [FieldMember(self.encoder), TreeMember(self.encoder, self.seed)]

@@ -1,0 +1,121 @@
+"""The default severity model: small models for each source, combined on their held-out scores."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from featurestore.fields import Layout
+from modeling.arrays import Floats, Ints, Mask
+from modeling.predictor import Explanation
+from modeling.severity.ordinal import OrdinalRegression, softmax
+from modeling.severity.source import SourceModel
+from modeling.sources import has_source, inputs_of
+from modeling.splits import MIN_TRAINING_ROWS
+
+POOLING = 30.0
+
+
+class SeverityStack(ClassifierMixin, BaseEstimator):
+    """A classifier of frames that `layout` describes. Sorted labels must rise in severity.
+
+    There is one combiner for each set of sources, so a row uses the sources that it has.
+    """
+
+    def __init__(self, layout: Layout, dictionary: Sequence[str] = (), seed: int = 0) -> None:
+        self.layout = layout
+        self.dictionary = dictionary
+        self.seed = seed
+
+    def fit(self, X: pd.DataFrame, y: Any) -> Self:
+        self.fit_validate(X, y)
+        return self
+
+    def fit_validate(self, X: pd.DataFrame, y: Any) -> tuple[Floats, dict[str, Floats]]:
+        """Fit, and give probabilities from held-out scores: the model's, then each rival's."""
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.sources_: list[SourceModel] = []
+        self.notes_: tuple[str, ...] = ()
+        blocks = [np.empty((len(X), 0))]
+        for name in inputs_of(self.layout):
+            rows = has_source(X, name)
+            if rows.sum() < MIN_TRAINING_ROWS or (np.bincount(codes[rows]) > 1).sum() < 2:
+                self.notes_ += (_unused(name, rows),)
+                continue
+            source = SourceModel(name, self.layout, self.dictionary, self.seed)
+            held_out = source.fit_predict(X[rows], codes[rows])
+            blocks.append(np.zeros((len(X), held_out.shape[1])))
+            blocks[-1][rows] = held_out
+            self.sources_.append(source)
+        scores, mixes = np.hstack(blocks), self._mixes(X)
+        sizes = [len(source.members_) for source in self.sources_]
+        self.bits_ = np.repeat(2 ** np.arange(len(sizes)), sizes)
+        self._fit_combiners(scores, mixes, codes)
+        return self._combine(scores, mixes), self._rivals(scores, mixes)
+
+    def predict_proba(self, X: pd.DataFrame) -> Floats:
+        return self._combine(self._scores(X), self._mixes(X))
+
+    def predict(self, X: pd.DataFrame) -> Any:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def rivals(self, X: pd.DataFrame) -> dict[str, Floats]:
+        """Probabilities from each source alone, and from the shares of the classes."""
+        return self._rivals(self._scores(X), self._mixes(X))
+
+    def explain(self, X: pd.DataFrame, exact: bool = False) -> Explanation:
+        """Contributions to the log-odds of the most severe class against the least."""
+        slopes = self.coef_[self._mixes(X), -1]
+        parts = [
+            source.explain(X, slopes[:, self.bits_ == 1 << place], exact)
+            for place, source in enumerate(self.sources_)
+        ]
+        return Explanation(
+            [name for part in parts for name in part.names],
+            np.hstack([np.empty((len(X), 0)), *(part.values for part in parts)]),
+            next((part.words for part in parts if part.words), ()),
+        )
+
+    def _mixes(self, frame: pd.DataFrame) -> Ints:
+        """For each row, a number with a bit set for each source that it has."""
+        mixes = np.zeros(len(frame), dtype=np.intp)
+        for place, source in enumerate(self.sources_):
+            mixes[has_source(frame, source.source)] += 1 << place
+        return mixes
+
+    def _scores(self, frame: pd.DataFrame) -> Floats:
+        blocks = [source.predict(frame) for source in self.sources_]
+        return np.hstack([np.empty((len(frame), 0)), *blocks])
+
+    def _fit_combiners(self, scores: Floats, mixes: Ints, codes: Ints) -> None:
+        size, count = len(self.classes_), 2 ** len(self.sources_)
+        shares = np.bincount(codes) + 1
+        self.coef_ = np.zeros((count, size, scores.shape[1]))
+        self.intercept_ = np.tile(np.log(shares), (count, 1))
+        for mix in range(1, count):
+            rows, members = mixes & mix == mix, self.bits_ & mix > 0
+            # An average incident of each class is added, as these rows may lack a class.
+            known = np.r_[scores[rows][:, members], np.zeros((size, members.sum()))]
+            grades = np.r_[codes[rows], np.arange(size)]
+            combiner = OrdinalRegression(pooling=POOLING, positive=True).fit(known, grades)
+            self.coef_[mix][:, members] = combiner.coef_
+            # Which rows have an answer, or any text left after masking, may depend on the
+            # outcome. Restoring the class shares of all rows leaves that no signal.
+            self.intercept_[mix] = combiner.intercept_ + np.log(shares / np.bincount(grades))
+
+    def _combine(self, scores: Floats, mixes: Ints) -> Floats:
+        return softmax(np.einsum("rcm,rm->rc", self.coef_[mixes], scores) + self.intercept_[mixes])
+
+    def _rivals(self, scores: Floats, mixes: Ints) -> dict[str, Floats]:
+        alone = {source.source: 1 << place for place, source in enumerate(self.sources_)}
+        rivals = (alone if len(alone) > 1 else {}) | {"base rate": 0}
+        return {name: self._combine(scores, mixes & mix) for name, mix in rivals.items()}
+
+
+def _unused(source: str, rows: Mask) -> str:
+    return (
+        f"The model makes no use of the {source} source: only {rows.sum():,} incidents have it, "
+        f"and learning from it takes {MIN_TRAINING_ROWS} or more, of two classes."
+    )
