@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import warnings
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
@@ -20,6 +21,8 @@ from litellm._internal_context import internal_sub_call
 litellm.suppress_debug_info = True
 litellm.disable_hf_tokenizer_download = True
 logging.getLogger("LiteLLM").disabled = True  # It logs providers' errors, which echo keys.
+# pydantic says this of LiteLLM's own types, during the first call.
+warnings.filterwarnings("ignore", ".* using the `ReadOnly` qualifier")
 gc.freeze()  # Or each full collection walks the million objects that were just imported.
 
 # With no address, some of these routes would fall back on OpenAI's.
