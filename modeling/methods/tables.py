@@ -21,7 +21,7 @@ class Row:
 
     scores: dict[str, Score]
     differences: dict[str, Score]
-    """This row's score minus the default model's, paired. Empty for the default itself."""
+    """This row minus the default model, paired, for the first three metrics of the table."""
 
     seconds: float
     """Processor time to fit and predict. A step that rows share counts for the first."""
