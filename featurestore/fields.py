@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 
 class Kind(StrEnum):
@@ -26,6 +27,10 @@ class Field:
     values: tuple[str, ...] = ()
     low: int | None = None
     high: int | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A stored model holds the kind as plain text.
+        self.__dict__.update(state, kind=Kind(state["kind"]))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,173 @@
+"""Stored answers, and how a report finds its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    FromClause,
+    Select,
+    Text,
+    case,
+    cast,
+    func,
+    literal,
+    select,
+)
+
+from featurestore.datasets import Dataset
+from featurestore.dialect import among, insert_new, json_number
+from featurestore.extractors import Reads, StoredExtractor
+from featurestore.keys import text_key
+from featurestore.store import Store
+from featurestore.tables import answers, datasets, now, reports
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = [
+    "Answer",
+    "Joined",
+    "find_answers",
+    "join_answers",
+    "key_of",
+    "narratives",
+    "read_answers",
+    "save_answers",
+    "text_key",
+    "text_of",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    key: str
+    values: dict[str, Any]
+    """Empty when the text describes no crash."""
+
+    is_crash: bool = True
+    seen: bool = False
+
+
+@dataclass(frozen=True)
+class Joined:
+    """Reports with their answers. `is_crash` is null for a report that has none."""
+
+    source: FromClause
+    fields: ColumnElement[Any]
+    is_crash: ColumnElement[bool]
+    seen: ColumnElement[bool]
+    answered_by: ColumnElement[str]
+
+
+def save_answers(db: Connection, extractor_id: int, new: Iterable[Answer]) -> None:
+    """The first answer for a key wins."""
+    shared = {"extractor_id": extractor_id, "recorded_at": now()}
+    # In key order, so that two writers cannot deadlock.
+    rows = [
+        shared | {"key": a.key, "fields": a.values, "is_crash": a.is_crash, "seen": a.seen}
+        for a in sorted(new, key=lambda answer: answer.key)
+    ]
+    if rows:
+        db.execute(insert_new(db, answers), rows)
+
+
+def find_answers(
+    store: Store, extractor: StoredExtractor, keys: Iterable[str]
+) -> dict[str, Answer]:
+    """The stored answers for these keys. A triage gives whichever reader's answer stands."""
+    keys = list(keys)
+    if routing := extractor.definition.routing:
+        student, teacher = extractor.readers
+        kept = {
+            key: answer
+            for key, answer in find_answers(store, student, keys).items()
+            if answer.values.get(routing.field, routing.threshold) < routing.threshold
+        }
+        return kept | find_answers(store, teacher, (key for key in keys if key not in kept))
+    query = select(answers.c.key, answers.c.fields, answers.c.is_crash, answers.c.seen).where(
+        answers.c.extractor_id == extractor.id, among(answers.c.key, keys)
+    )
+    with store.read() as db:
+        return {row.key: Answer(*row) for row in db.execute(query)}
+
+
+def key_of(report: FromClause, reads: Reads) -> ColumnElement[str]:
+    if reads == "audit":
+        return func.coalesce(report.c.audit_key, report.c.masked_key)
+    return report.c.masked_key if reads == "masked" else report.c.report_key
+
+
+def text_of(report: FromClause, reads: Reads) -> ColumnElement[str]:
+    return func.coalesce(report.c.audit, report.c.masked) if reads == "audit" else report.c.masked
+
+
+def narratives(dataset: Dataset, extractor: StoredExtractor) -> Select[str, str, str]:
+    """`key`, `text` and `incident_id` of every revision with something to read. Keys repeat."""
+    reads = extractor.definition.reads
+    key = key_of(reports, reads)
+    return select(
+        key.label("key"), text_of(reports, reads).label("text"), reports.c.incident_id
+    ).where(reports.c.dataset_id == dataset.id, reports.c.ordinal.is_not(None), key.is_not(None))
+
+
+def join_answers(source: FromClause, report: FromClause, extractor: StoredExtractor) -> Joined:
+    """Outer-join the answers of `report`, which is a part of `source`."""
+    if routing := extractor.definition.routing:
+        student = join_answers(source, report, extractor.readers[0])
+        teacher = join_answers(student.source, report, extractor.readers[1])
+        stands = json_number(student.fields, routing.field) < routing.threshold
+        columns = (
+            case((stands, getattr(student, name)), else_=getattr(teacher, name))
+            for name in ("fields", "is_crash", "seen", "answered_by")
+        )
+        return Joined(teacher.source, *columns)
+    found = answers.alias()
+    key = key_of(report, extractor.definition.reads)
+    source = source.outerjoin(found, (found.c.extractor_id == extractor.id) & (found.c.key == key))
+    name = cast(literal(extractor.name), Text)
+    return Joined(source, found.c.fields, found.c.is_crash, found.c.seen, name)
+
+
+def read_answers(
+    store: Store, extractor: StoredExtractor, dataset: Dataset | None = None
+) -> pd.DataFrame:
+    """Every answered revision: `dataset`, `incident_id`, `ordinal`, `latest`, `key`, `text`,
+    `states_outcome`, `is_crash`, `seen`, `answered_by` and a column for each field."""
+    import pyarrow as pa
+
+    from featurestore.frames import answer_columns, to_frame
+
+    reads = extractor.definition.reads
+    named = reports.join(datasets, datasets.c.id == reports.c.dataset_id)
+    joined = join_answers(named, reports, extractor)
+    query = (
+        select(
+            datasets.c.name.label("dataset"),
+            reports.c.incident_id,
+            reports.c.ordinal,
+            reports.c.known_until.is_(None).label("latest"),
+            key_of(reports, reads).label("key"),
+            text_of(reports, reads).label("text"),
+            reports.c.audit_key.is_not(None).label("states_outcome"),
+            joined.is_crash.label("is_crash"),
+            joined.seen.label("seen"),
+            joined.answered_by.label("answered_by"),
+            cast(joined.fields, Text).label("answer"),
+        )
+        .select_from(joined.source)
+        .where(reports.c.ordinal.is_not(None), joined.is_crash.is_not(None))
+        .order_by(reports.c.dataset_id, reports.c.incident_id, reports.c.ordinal)
+    )
+    if dataset:
+        query = query.where(reports.c.dataset_id == dataset.id)
+    pieces = []
+    for piece in store.stream(query):
+        columns = dict(zip(piece.column_names, piece.columns, strict=True))
+        fields = answer_columns(columns.pop("answer"), extractor.definition.fields)
+        pieces.append(pa.table(columns | fields))
+    return to_frame(pa.concat_tables(pieces))

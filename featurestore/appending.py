@@ -1,0 +1,199 @@
+"""Adding one piece of a file to a dataset's reports."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from itertools import groupby, islice, repeat, starmap
+from operator import attrgetter
+from typing import Any
+
+import orjson
+import pyarrow as pa
+from sqlalchemy import Connection, bindparam, select, update
+
+from featurestore.arrow import TIME, from_rows, schema_of
+from featurestore.datasets import Dataset
+from featurestore.dialect import among, backend
+from featurestore.errors import RoadriskError
+from featurestore.keys import incident_hash, report_key
+from featurestore.masking import Masker
+from featurestore.remasking import MaskedColumns, masked_columns
+from featurestore.revisions import Report, Reviser, TieError, UndeclaredChangeError
+from featurestore.tables import erased, reports
+
+FIELD_PREFIX = "field:"
+
+_TIMES = ("reported_at", "occurred_at", "occurred_until")
+_CONTENT = ("text", *_TIMES, "revision", "hour", "weekday", "group")
+_GIVEN = ("reported_at", "revision", "occurred_at", "occurred_until")
+_OUTCOMES = ("given_label", "given_duration")
+_DERIVED = (
+    *("known_at", "ordinal", "known_until", "report_count"),
+    *("label", "label_known_at", "duration", "duration_known_at"),
+)
+_HISTORY = select(*reports.c["incident_id", "id", "digest", *_GIVEN, *_OUTCOMES, *_DERIVED])
+_TYPES = schema_of(select(reports))
+
+
+@dataclass
+class Appender:
+    db: Connection
+    dataset: Dataset
+    earlier_fields: int | None
+    """How many fields the dataset had before this load. None if it is new."""
+
+    reviser: Reviser
+    masker: Masker
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def append(self, piece: pa.Table) -> None:
+        """`piece` holds whole incidents, sorted."""
+        ids = piece["incident_id"].to_pylist()
+        documents = self._documents(piece, len(self.dataset.fields))
+        incoming = self._incoming(piece, documents)
+        stored, gone = self._history(ids), self._erased(ids)
+        added: list[Report] = []
+        moved: list[Report] = []
+        for incident_id, group in groupby(incoming, lambda row: ids[row.source]):
+            rows = list(group)
+            if incident_id in gone:
+                self.counts["erased"] += len(rows)
+                continue
+            history = stored.get(incident_id, [])
+            before = list(map(attrgetter(*_DERIVED), history)) if history else ()
+            try:
+                new, count = self.reviser.merge(history, rows)
+            except (TieError, UndeclaredChangeError) as error:
+                raise self._refusal(error, piece) from None
+            added += new
+            if history:
+                self.counts["revised"] += count
+                after = map(attrgetter(*_DERIVED), history)
+                moved += [old for old, a, b in zip(history, before, after, strict=True) if a != b]
+            else:
+                self.counts["new"] += 1
+                self.counts["revised"] += count - 1
+        self._update(moved)
+        self._insert(piece, documents, added)
+
+    def _documents(self, piece: pa.Table, width: int) -> list[bytes]:
+        """Each row's first `width` fields as JSON. Blanks are left out, as absent columns are."""
+        columns = {
+            key: piece[FIELD_PREFIX + field.name].to_pylist()
+            for key, field in islice(self.dataset.keyed_fields().items(), width)
+            if FIELD_PREFIX + field.name in piece.column_names
+        }
+        keys = list(columns)
+        return [
+            orjson.dumps({k: v for k, v in zip(keys, row, strict=False) if v is not None})
+            for row in (zip(*columns.values(), strict=True) if keys else repeat((), len(piece)))
+        ]
+
+    def _incoming(self, piece: pa.Table, documents: list[bytes]) -> list[Report]:
+        columns = {name: _values(piece[name]) for name in (*_CONTENT, "label", "duration")}
+        content = list(map(orjson.dumps, zip(*(columns[name] for name in _CONTENT), strict=True)))
+        given = (columns[name] for name in (*_GIVEN, "label", "duration"))
+        rows = list(map(Report, range(len(piece)), map(_digest, content, documents), *given))
+        if self.earlier_fields is not None and self.earlier_fields < len(self.dataset.fields):
+            narrow = map(_digest, content, self._documents(piece, self.earlier_fields))
+            for row, digest in zip(rows, narrow, strict=True):
+                row.narrow_digest = digest
+        return rows
+
+    def _history(self, ids: list[str]) -> dict[str, list[Report]]:
+        history = defaultdict(list)
+        if self.earlier_fields is not None:
+            query = _HISTORY.where(
+                reports.c.dataset_id == self.dataset.id, among(reports.c.incident_id, set(ids))
+            )
+            with self.db.execute(query) as result:
+                found = from_rows(result.cursor.fetchall(), schema_of(query))
+            owners, *columns = map(_values, found.columns)
+            for owner, report in zip(
+                owners, starmap(Report, zip(*columns, strict=True)), strict=True
+            ):
+                history[owner].append(report)
+        return history
+
+    def _erased(self, ids: list[str]) -> set[str]:
+        hashes = select(erased.c.incident_hash).where(erased.c.dataset_id == self.dataset.id)
+        if self.db.scalar(hashes.limit(1)) is None:
+            return set()
+        by_hash = {incident_hash(each): each for each in ids}
+        found = self.db.scalars(hashes.where(among(erased.c.incident_hash, by_hash)))
+        return {by_hash[each] for each in found}
+
+    def _update(self, moved: list[Report]) -> None:
+        if moved:
+            rows = pa.table(_columns(moved, _DERIVED) | {"report": [old.source for old in moved]})
+            statement = update(reports).where(reports.c.id == bindparam("report"))
+            self.db.execute(statement, rows.to_pylist())
+
+    def _insert(self, piece: pa.Table, documents: list[bytes], added: list[Report]) -> None:
+        if not added:
+            return
+        sources = [report.source for report in added]
+        rows = piece.select(["incident_id", *_CONTENT]).take(sources)
+        ids, texts = rows["incident_id"].to_pylist(), rows["text"].to_pylist()
+        masked = [masked_columns(self.masker, text) for text in texts]
+        self.counts["withheld"] += sum(each.withheld for each in masked)
+        computed = {
+            "dataset_id": [self.dataset.id] * len(rows),
+            "recorded_at": [self.reviser.now] * len(rows),
+            "fields": [documents[source] for source in sources],
+            "report_key": [
+                report_key(self.dataset.id, each, text) if text else None
+                for each, text in zip(ids, texts, strict=True)
+            ],
+            **dict(zip(MaskedColumns._fields, zip(*masked, strict=True), strict=True)),
+        }
+        columns = dict(zip(rows.column_names, rows.columns, strict=True))
+        columns["group_id"] = columns.pop("group")
+        columns |= {name: _array(name, values) for name, values in computed.items()}
+        columns |= _columns(added, ("digest", *_OUTCOMES, *_DERIVED))
+        backend(self.db).append(self.db, reports, pa.table(columns))
+
+    def _refusal(self, error: Exception, piece: pa.Table) -> RoadriskError:
+        rows = piece.take(list(error.args)).to_pylist()
+        roles, lines = self.dataset.roles, " and ".join(str(row["line"]) for row in rows)
+        who = (
+            f"incident {rows[0]['incident_id']}"
+            if roles.id
+            else "one incident (same time and text)"
+        )
+        if isinstance(error, UndeclaredChangeError):
+            return RoadriskError(
+                f"Line {lines} changes what is stored for {who}. Nothing was loaded. Add "
+                "--changes update if such changes are news, known from now on, or "
+                "--changes correction if the stored values were wrong."
+            )
+        differing = [name for name in rows[0] if name != "line" and rows[0][name] != rows[1][name]]
+        way_on = (
+            "Name the column that orders them with --revision, or the time of each with --reported"
+            if roles.id
+            else "Name an --id column, order them with --revision, or count each differing row "
+            "as an incident of its own with --each-row"
+        )
+        return RoadriskError(
+            f"Lines {lines} are both about {who} and differ in "
+            f"{', '.join(name.removeprefix(FIELD_PREFIX) for name in differing[:5])}, but nothing "
+            f"says which is later. Nothing was loaded. {way_on}."
+        )
+
+
+def _digest(content: bytes, document: bytes) -> str:
+    return sha256(content + document).hexdigest()[:16]
+
+
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    values: list[Any] = (column.cast(pa.int64()) if column.type == TIME else column).to_pylist()
+    return values
+
+
+def _array(name: str, values: Sequence[object]) -> pa.Array:
+    return pa.array(values, _TYPES.field(name).type)
+
+
+def _columns(items: list[Report], names: Sequence[str]) -> dict[str, pa.Array]:
+    return {name: _array(name, list(map(attrgetter(name), items))) for name in names}

@@ -1,0 +1,106 @@
+"""Removing incidents from everywhere in the store, for good."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, Table, delete, select, union, update
+
+from featurestore import tables
+from featurestore.datasets import Dataset
+from featurestore.dialect import among, insert_new
+from featurestore.errors import NotFoundError
+from featurestore.keys import incident_hash
+from featurestore.queue.erasure import forget
+from featurestore.queue.tables import TABLES_WITH_TEXT
+from featurestore.snapshots import snapshot_by
+from featurestore.snapshotting import remove_incidents
+from featurestore.store import Store
+from featurestore.tables import answers, erased, models, reports, retired_keys, snapshots
+
+_KEYS = ("masked_key", "audit_key", "report_key")
+_REWRITTEN = (reports, retired_keys, answers, tables.snapshot_parts, models, *TABLES_WITH_TEXT)
+
+
+@dataclass(frozen=True)
+class Erasure:
+    incidents: int
+    reports: int
+    answers: int
+    snapshots: list[str]
+    """Rewritten without the incidents."""
+
+    models: list[str]
+    """They learned from the incidents, and still reflect them until they are rebuilt."""
+
+    purged: bool
+    """False if another connection keeps deleted rows in the database's files for now."""
+
+
+def erase_incidents(store: Store, dataset: Dataset, ids: list[str] | None) -> Erasure:
+    """None means every incident of the dataset."""
+
+    def theirs(table: Table) -> ColumnElement[bool]:
+        owned = table.c.dataset_id == dataset.id
+        return owned if ids is None else owned & among(table.c.incident_id, ids)
+
+    with store.write() as db:
+        store.backend.lock(db, f"dataset {dataset.name}")
+        gone = db.execute(
+            delete(reports).where(theirs(reports)).returning(*reports.c["incident_id", *_KEYS])
+        ).all()
+        found = {row.incident_id for row in gone}
+        _check_known(db, dataset, set(ids or ()) - found)
+        keys = {key for row in gone for key in row[1:] if key}
+        keys.update(
+            db.scalars(
+                delete(retired_keys).where(theirs(retired_keys)).returning(retired_keys.c.key)
+            )
+        )
+        removed = _forget_texts(db, keys)
+        if marks := [{"dataset_id": dataset.id, "incident_hash": incident_hash(i)} for i in found]:
+            db.execute(insert_new(db, erased), marks)
+        snapshot_names, model_names = _rewrite_snapshots(db, dataset, ids)
+    with store.outages():
+        purged = store.backend.purge(store.engine, _REWRITTEN)
+    return Erasure(len(found), len(gone), removed, snapshot_names, model_names, purged)
+
+
+def _check_known(db: Connection, dataset: Dataset, absent: set[str]) -> None:
+    """Erasing twice is fine. A mistyped id must not pass for a success."""
+    by_hash = {incident_hash(each): each for each in absent}
+    before = select(erased.c.incident_hash).where(
+        erased.c.dataset_id == dataset.id, among(erased.c.incident_hash, by_hash)
+    )
+    if unknown := sorted(by_hash[each] for each in by_hash.keys() - set(db.scalars(before))):
+        raise NotFoundError(
+            f"{dataset.name} has no incident {unknown[0]}. Nothing was erased. "
+            "The view `incidents` lists the ids."
+        )
+
+
+def _forget_texts(db: Connection, keys: set[str]) -> int:
+    """An answer stays if another incident has the very same text."""
+    shared = (select(column).where(among(column, keys)) for column in reports.c[_KEYS[:2]])
+    keys = keys - set(db.scalars(union(*shared)))
+    forget(db, keys)
+    every_extractor = answers.c.extractor_id.in_(select(tables.extractors.c.id))
+    return db.execute(delete(answers).where(every_extractor, among(answers.c.key, keys))).rowcount
+
+
+def _rewrite_snapshots(
+    db: Connection, dataset: Dataset, ids: list[str] | None
+) -> tuple[list[str], list[str]]:
+    taken = select(snapshots.c.id).where(snapshots.c.dataset_id == dataset.id).order_by("id")
+    affected = [
+        snapshot
+        for snapshot_id in db.scalars(taken).all()
+        if (snapshot := snapshot_by(db, snapshot_id)) and remove_incidents(db, snapshot, ids)
+    ]
+    cleared = db.execute(
+        update(models)
+        .where(models.c.snapshot_id.in_([snapshot.id for snapshot in affected]))
+        .values(report=None)
+        .returning(models.c.name, models.c.version)
+    )
+    return [each.name for each in affected], [
+        f"{name}@{v}" for name, v in sorted(map(tuple, cleared))
+    ]

@@ -1,0 +1,89 @@
+"""Features for a user's own (id, time) rows, each as it was known at that time."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from featurestore.arrow import TIME
+from featurestore.datasets import Dataset
+from featurestore.errors import RoadriskError
+from featurestore.extractors import StoredExtractor
+from featurestore.features import CLOCK_FIELDS, Features, valid_at
+from featurestore.frames import to_frame
+from featurestore.store import Store
+from featurestore.tables import reports
+
+_HAS_ZONE = r"[T ]\d.*(?:Z|[+-]\d\d(?::?\d\d)?)$"
+
+
+def features_at(
+    store: Store,
+    dataset: Dataset,
+    extractor: StoredExtractor | None,
+    ids: pd.Series,
+    times: pd.Series,
+    *,
+    text: bool = False,
+) -> pd.DataFrame:
+    """A row for each id and time, in order. It is empty where nothing was known yet."""
+    features = Features.of(dataset, extractor)
+    pairs = store.backend.pairs(_as_ids(ids), pa.array(to_utc(times, dataset), TIME, safe=False))
+    source = pairs.join(
+        reports,
+        (reports.c.dataset_id == dataset.id)
+        & (reports.c.incident_id == pairs.c.id)
+        & valid_at(reports, pairs.c.time),
+    )
+    columns = [pairs.c.position, reports.c.known_at]
+    columns += reports.c[CLOCK_FIELDS] if dataset.roles.time else [reports.c.report_count]
+    columns += [reports.c.masked.label("text")] if text else []
+    pieces = store.stream(features.select(source, reports, *columns))
+    found = pa.concat_tables(map(features.unpack, pieces))
+
+    rows = np.full(len(ids), -1)
+    rows[found["position"].cast(pa.int64()).to_numpy() - 1] = np.arange(len(found))
+    order = pa.array(rows, mask=rows < 0)
+    ordered = {}
+    for name in found.column_names:  # One at a time, so that only one column is ever held twice.
+        if name not in ("position", "seen", "answered", "is_crash"):
+            ordered[name] = found[name].take(order)
+        found = found.drop_columns(name)
+    return to_frame(pa.table(ordered))
+
+
+def to_utc(times: pd.Series, dataset: Dataset) -> pd.Series:
+    """Times without a zone are in the dataset's. Text must be ISO 8601, which is unambiguous."""
+    zone = dataset.roles.timezone or "UTC"
+    if pd.api.types.is_datetime64_any_dtype(times):
+        if times.dt.tz is None:
+            # Of an hour that a clock change repeats, the earlier reading can know less.
+            earlier = np.ones(len(times), dtype=bool)
+            times = times.dt.tz_localize(zone, ambiguous=earlier, nonexistent="shift_backward")
+        return times.dt.tz_convert(UTC)
+    texts = times.astype("str").str.strip()
+    parsed = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce").dt.as_unit("us")
+    if len(bad := texts[parsed.isna() & texts.notna() & (texts != "")]):
+        raise RoadriskError(
+            f"Cannot read the time {bad.iloc[0]!r}. Write it as 2024-03-01 or 2024-03-01 14:30, "
+            "with an offset such as +08:00 unless it is in the dataset's time zone."
+        )
+    local = to_utc(parsed.dt.tz_localize(None), dataset)
+    return parsed.where(texts.str.contains(_HAS_ZONE, na=False), local)
+
+
+def one_time(time: str | datetime, dataset: Dataset) -> datetime:
+    parsed = to_utc(pd.Series([time]), dataset).iloc[0]
+    if pd.isna(parsed):
+        raise RoadriskError("The time is blank. Write it as 2024-03-01 or 2024-03-01 14:30.")
+    moment: datetime = parsed.to_pydatetime()
+    return moment
+
+
+def _as_ids(ids: pd.Series) -> pa.Array:
+    if pd.api.types.is_float_dtype(ids) and (ids.dropna() % 1 == 0).all():
+        ids = ids.astype("Int64")  # pandas makes floats of whole numbers that have a gap.
+    text = pa.chunked_array(pa.array(ids.astype("str"))).cast(pa.string()).combine_chunks()
+    return pc.utf8_trim_whitespace(text)

@@ -1,0 +1,49 @@
+"""Reading features: by SQL, or as they were known at given times."""
+
+import pandas as pd
+
+from featurestore import point_in_time
+from featurestore.datasets import get_dataset
+from featurestore.errors import RoadriskError
+from featurestore.extractors import get_extractor
+from featurestore.names import unused
+from featurestore.querying import plain_value, run_query
+from featurestore.remasking import refresh_masking
+from featurestore.store import Db, connect
+
+
+def sql(query: str, *, db: Db = None) -> pd.DataFrame:
+    """Run one read-only query over the views."""
+    with run_query(connect(db), query) as (names, rows):
+        return pd.DataFrame([tuple(map(plain_value, row)) for row in rows], columns=names)
+
+
+def join(
+    dataset: str,
+    rows: pd.DataFrame,
+    *,
+    id: str = "incident_id",
+    time: str = "time",
+    extractor: str | None = None,
+    text: bool = False,
+    db: Db = None,
+) -> pd.DataFrame:
+    """Add to each row the features that were known about its incident at its time.
+
+    The rows keep their order, index and duplicates. `text` adds the masked narrative.
+    """
+    for flag, column in (("--id", id), ("--time", time)):
+        if list(rows.columns).count(column) != 1:
+            raise RoadriskError(
+                f"The rows need one column named {column}. Name one of these with {flag}: "
+                f"{', '.join(map(str, rows.columns))}."
+            )
+    store = connect(db)
+    stored = get_dataset(store, dataset)
+    reader = get_extractor(store, extractor) if extractor else None
+    if text:
+        refresh_masking(store, stored)
+    features = point_in_time.features_at(store, stored, reader, rows[id], rows[time], text=text)
+    taken = {*rows.columns, *features.columns}
+    clashes = {name: unused(name, taken) for name in features.columns if name in rows.columns}
+    return pd.concat([rows, features.rename(columns=clashes).set_axis(rows.index)], axis=1)
