@@ -1,5 +1,6 @@
 """What each column of a file means, and how its values are to be read."""
 
+import functools
 import re
 import unicodedata
 import zoneinfo
@@ -11,18 +12,26 @@ from pydantic import BeforeValidator, field_validator
 
 from featurestore.errors import RoadriskError
 from featurestore.fields import Field, Kind
+from featurestore.masking import Masker
 from featurestore.options import Names, Options
 
 SINGLE_COLUMN = ("text", "reported", "revision", "group", "label", "duration", "lat", "lon")
 MANY_COLUMNS = ("id", "time", "end", "features", "ignore", "categories")
 OUTCOMES = ("label", "duration", "end")
 
-_SEPARATORS = re.compile(r"[\s_]+")
+_SEPARATORS = re.compile(r"[\s_]+|(?<=\w)-(?=\w)")
 
 
+@functools.lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
-    """Two headers name one column if they differ only in case, spacing or underscores."""
+    """Two headers name one column if they differ only in case, spacing, underscores or hyphens."""
     return _SEPARATORS.sub("", unicodedata.normalize("NFKC", name).casefold())
+
+
+def name_words(name: str) -> list[str]:
+    """`CrashDate`, `crash_date` and `CRASH DATE` all give `["crash", "date"]`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W_]+", spaced.casefold())
 
 
 def _one_or_more(value: object) -> object:
@@ -90,11 +99,8 @@ class Roles(Options):
     @field_validator("mask")
     @classmethod
     def _valid_patterns(cls, patterns: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        for pattern in patterns or ():
-            try:
-                re.compile(pattern)
-            except re.error as error:
-                raise ValueError(f"{pattern} is not a regular expression ({error})") from None
+        if patterns:
+            Masker(patterns)  # It refuses a bad one, before any file is read.
         return patterns
 
     @classmethod
@@ -120,6 +126,11 @@ class Roles(Options):
     def columns(self, role: str) -> tuple[str, ...]:
         value = getattr(self, role) or ()
         return (value,) if isinstance(value, str) else value
+
+    def missing_codes(self) -> list[tuple[str, str]]:
+        """Each (column, value) that means unknown. No column means every field."""
+        pairs = (item.rpartition("=") for item in self.missing or ())
+        return [(column.strip(), value.strip()) for column, _, value in pairs]
 
     def inputs(self, fields: Iterable[Field]) -> tuple[Field, ...]:
         """Which of a dataset's stored fields a model may learn from."""

@@ -1,0 +1,19 @@
+"""How much a file may hold. Past these it is refused before it can fill the memory or disk."""
+
+MEGABYTE = 1_000_000
+
+FILE_BYTES = 50_000 * MEGABYTE
+ROW_BYTES = 4 * MEGABYTE
+JSON_ARRAY_BYTES = 200 * MEGABYTE
+WORKBOOK_BYTES = 4_000 * MEGABYTE
+WORKBOOK_CELLS = 50_000_000
+COLUMNS = 1_000
+ID_CHARACTERS = 200
+TEXT_CHARACTERS = 1_000_000
+
+# Tables pack 5 to 50 times smaller, and bombs about 1,000 times.
+PACKING_RATIO = 500
+ALWAYS_UNPACKED_BYTES = 200 * MEGABYTE
+
+BATCH_ROWS = 50_000
+BATCH_BYTES = 24 * MEGABYTE

@@ -1,0 +1,123 @@
+"""Reads the columns that have no role as fields, and learns what kind each is."""
+
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from featurestore.fields import Field, Kind
+from featurestore.intake.cells import NO_VALUE
+from featurestore.intake.numbers import NUMBER, PLAIN, narrowed, read_number
+from featurestore.intake.rows import Rows, shortened
+
+log = logging.getLogger(__name__)
+
+_is_number = re.compile(NUMBER).match
+_stamp = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d)(?::00(?:\.0+)?)?").fullmatch
+_with_unit = re.compile(r"([-+]?[\d.,]+) ?([a-zA-Z/%]+)").fullmatch
+_DISTINCT_KEPT = 200
+_MOSTLY = 0.8
+
+
+def field_value(text: str, column: str, decimal_comma: Callable[[str], bool]) -> str | None:
+    """One spelling for each value, whichever program wrote it."""
+    text = narrowed(text)
+    if (lower := text.lower()) in NO_VALUE:
+        return None
+    if lower in ("true", "false"):
+        return lower
+    if (match := _with_unit(lower)) and re.search(rf"[\W_]{match[2]}\W?$", column.lower()):
+        text = match[1]  # "30 mph" under speed_mph
+    if (number := read_number(text, decimal_comma)) is not None:
+        return number
+    if match := _stamp(text):
+        return " ".join(filter(None, match.groups()))
+    return text
+
+
+@dataclass
+class FieldColumn:
+    column: str
+    decimal_comma: Callable[[str], bool]
+    known: Field | None
+    """The field as earlier files left it."""
+    filled: int = 0
+    numbers: int = 0
+    padded: int = 0
+    characters: int = 0
+    spaces: int = 0
+    others: set[str] = field(default_factory=set)
+    """The first distinct values that are not numbers."""
+
+    @property
+    def name(self) -> str:
+        return self.known.name if self.known else self.column
+
+    def _value(self, text: str) -> str | None:
+        return field_value(text, self.column, self.decimal_comma)
+
+    def read(self, rows: Rows) -> pa.Array:
+        encoded = rows[self.column].dictionary_encode()
+        distinct = encoded.dictionary
+        odd = pc.invert(pc.match_substring_regex(distinct, PLAIN))
+        rewritten = pa.array(map(self._value, distinct.filter(odd).to_pylist()), pa.string())
+        return pc.replace_with_mask(distinct, odd, rewritten).take(encoded.indices)
+
+    def read_for_model(self, rows: Rows) -> pa.Array:
+        """As `read`, but a model that expects a number gets one or nothing."""
+        wants_number = self.known is not None and self.known.kind is Kind.NUMBER
+
+        def value(text: str) -> str | None:
+            result = self._value(text)
+            return None if result is None or (wants_number and not _is_number(result)) else result
+
+        return rows.convert(self.column, value)
+
+    def tally(self, values: pa.Array) -> None:
+        distinct, counts = values.drop_null().value_counts().flatten()
+        is_number = pc.match_substring_regex(distinct, NUMBER)
+        is_other = pc.invert(is_number)
+        others, times = distinct.filter(is_other), counts.filter(is_other)
+        self.filled += _total(counts)
+        self.numbers += _total(counts.filter(is_number))
+        self.padded += pc.match_substring_regex(distinct, "^0[0-9]+$").true_count
+        # Bytes, since a Chinese character says about as much as three letters.
+        self.characters += _total(pc.multiply(pc.binary_length(others), times))
+        self.spaces += _total(pc.multiply(pc.count_substring(others, " "), times))
+        if len(self.others) < _DISTINCT_KEPT:
+            self.others.update(others[:_DISTINCT_KEPT].to_pylist())
+
+    def settle(self, is_category: bool) -> Field:
+        """The field, once every value is tallied. A few odd values leave a number a number."""
+        odd = self.filled - self.numbers
+        before = self.known.kind if self.known else None
+        if is_category:
+            kind = Kind.CATEGORY
+        elif before is Kind.TEXT or self._is_free_text(odd):
+            kind = Kind.TEXT
+        elif before is Kind.CATEGORY or self.numbers < _MOSTLY * self.filled:
+            kind = Kind.CATEGORY
+        else:
+            kind = Kind.CATEGORY if self.padded and not before else Kind.NUMBER
+        if kind is Kind.NUMBER and odd:
+            log.info(
+                "%s is a number in all but %s rows, such as %r, where models will see it as "
+                "missing. If it holds codes, pass --categories.",
+                *(self.name, f"{odd:,}", shortened(min(self.others))),
+            )
+        return Field(self.name, kind)
+
+    def _is_free_text(self, odd: int) -> bool:
+        if not odd or 2 * odd < self.filled:
+            return False
+        length, words = self.characters / odd, 1 + self.spaces / odd
+        if len(self.others) >= _DISTINCT_KEPT:
+            return length >= 30 or words >= 3
+        return 2 * len(self.others) > odd and (length >= 40 or words >= 6)
+
+
+def _total(counts: pa.Array) -> int:
+    return int(pc.sum(counts, min_count=0).as_py())
