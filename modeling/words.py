@@ -9,6 +9,8 @@ from itertools import pairwise
 
 _HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U0003134f]")
 _WORD = r"[^\W_]+"
+# Chinese has no spaces, so "22k2小客车" runs a kilometre post into the count that follows it.
+_KILOMETRES = re.compile(r"(?<=\d)km?(?![a-z])")
 
 # Short on purpose. General lists drop "not", "over", "off", "front" and "fire".
 _STOP_WORDS = frozenset(
@@ -27,9 +29,12 @@ def split_words(text: str, dictionary: Sequence[str] = ()) -> list[str]:
     """
     text = _fold(text)
     terms = tuple(dictionary)
-    words = _word_pattern(terms).findall(text)
+    pattern = _word_pattern(terms)
+    words: Iterable[str]
     if _HAN.search(text):
-        words = _segmenter(terms).split(words)
+        words = _segmenter(terms).split(pattern.findall(_KILOMETRES.sub(r" \g<0> ", text)))
+    else:
+        words = pattern.findall(text)
     return [word for word in words if word not in _STOP_WORDS]
 
 

@@ -20,6 +20,7 @@ def test_english_loses_case_punctuation_and_filler_but_not_negation():
         ("半挂车在应急车道侧翻了", ["半挂车", "应急车道", "侧翻"]),
         ("聯結車於交流道翻覆，佔用外側車道", ["聯結車", "交流道", "翻覆", "佔用", "外側車道"]),
         ("２小客車追撞SUV", ["2", "小客車", "追撞", "suv"]),
+        ("北向22K2小客車", ["北向", "22", "k", "2", "小客車"]),
     ],
 )
 def test_chinese_is_cut_at_transport_terms_in_either_script(text, words):
