@@ -45,8 +45,8 @@ def _id_part(rows: Rows, column: str) -> pa.Array:
     return values
 
 
-def read_groups(rows: Rows, column: str) -> pa.Array:
-    """Rows that say N/A have no group in common."""
+def read_codes(rows: Rows, column: str) -> pa.Array:
+    """Values that are only ever compared. N/A is missing, so it joins no rows in a group."""
     return rows.convert(column, lambda text: field_value(text, column, lambda _: False))
 
 
@@ -59,22 +59,21 @@ def read_revision(text: str) -> float | None:
     return float(number)
 
 
-def derived_ids(
-    reports: dict[str, pa.Array], fields: dict[str, pa.Array], time: Times | None, each_row: bool
-) -> pa.Array:
+def derived_ids(text: pa.Array, time: Times | None, fields: dict[str, pa.Array]) -> pa.Array:
     """A hash of the time and text, so that a label filled in later makes no new incident."""
-    size = len(reports["line"])
     # The dot keeps these apart from fields of the same name.
-    contents = {".text": reports.get("text", pa.nulls(size, pa.string()))}
+    contents = {".text": text}
     if time:
-        contents[".time"] = pa.array(time.instant, mask=~time.dated).cast(pa.string())
+        contents[".time"] = pa.array(time.instant, mask=~time.dated)
         contents[".clock"] = pa.array(time.clock, mask=time.has_day | (time.clock < 0))
-    if each_row:
-        rest = ("reported_at", "revision", "group", "label", "duration")
-        contents |= {f".{name}": reports[name] for name in rest if name in reports} | fields
-    elif (bare := is_null(contents[".text"]) & ~(time.dated if time else np.False_)).any():
+    if (bare := is_null(text) & ~(time.dated if time else np.False_)).any():
         contents |= {name: pc.if_else(bare, values, None) for name, values in fields.items()}
     return _hashes(contents)
+
+
+def whole_row_ids(rows: Rows) -> pa.Array:
+    """A hash of every cell, whatever its role, so that changing a role makes no new incident."""
+    return _hashes({column: read_codes(rows, column) for column in rows.batch.cells})
 
 
 def _hashes(contents: dict[str, pa.Array]) -> pa.Array:

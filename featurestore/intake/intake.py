@@ -13,7 +13,13 @@ from featurestore.fields import Field, Kind
 from featurestore.intake import limits
 from featurestore.intake.conventions import DateOrder, DecimalMarks
 from featurestore.intake.formats import Readable, open_source
-from featurestore.intake.identity import derived_ids, read_groups, read_ids, read_revision
+from featurestore.intake.identity import (
+    derived_ids,
+    read_codes,
+    read_ids,
+    read_revision,
+    whole_row_ids,
+)
 from featurestore.intake.missing import without_missing_codes
 from featurestore.intake.outcomes import Labels, minutes_between, read_minutes
 from featurestore.intake.rows import Rows
@@ -191,7 +197,7 @@ class Intake:
         if self.roles.revision:
             reports["revision"] = rows.convert(self.roles.revision, read_revision, pa.float64())
         if self.roles.group and self._has("group"):
-            reports["group"] = read_groups(rows, self.roles.group)
+            reports["group"] = read_codes(rows, self.roles.group)
         reports |= self._outcomes(rows, times)
         reports["incident_id"] = self._ids(rows, reports, fields, occurred)
         columns = [
@@ -222,7 +228,9 @@ class Intake:
             return pa.array(np.arange(len(rows)) + 1 + self._kept).cast(pa.string())
         if self.roles.id:
             return read_ids(rows, self.roles.id)
-        return derived_ids(reports, fields, occurred, bool(self.roles.each_row))
+        if self.roles.each_row:
+            return whole_row_ids(rows)
+        return derived_ids(reports.get("text", pa.nulls(len(rows), pa.string())), occurred, fields)
 
     def _note_faults(self, rows: Rows) -> None:
         lines = rows.batch.lines

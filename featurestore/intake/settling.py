@@ -112,7 +112,9 @@ def _check_identity(source: Source, roles: Roles, remembered: Roles) -> None:
     """Other ids would make a second incident of each one that is stored."""
     same = _keys(roles, "id") == _keys(remembered, "id")
     same &= bool(roles.each_row) == bool(remembered.each_row)
-    if not remembered.id:
+    if remembered.each_row:
+        same &= roles.missing == remembered.missing
+    elif not remembered.id:
         headers = set(map(column_key, source.columns))
         for role in ("time", "text"):
             before, now = _keys(remembered, role), _keys(roles, role)
@@ -120,7 +122,9 @@ def _check_identity(source: Source, roles: Roles, remembered: Roles) -> None:
             same &= before == now or renamed
     if not same:
         basis = ", ".join(remembered.id or ()) or (
-            "a hash of each row" if remembered.each_row else "a hash of their time and text"
+            "a hash of each row without its --missing codes"
+            if remembered.each_row
+            else "a hash of their time and text"
         )
         raise RoadriskError(
             f"This dataset tells incidents apart by {basis}, and that cannot change. "

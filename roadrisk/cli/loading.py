@@ -90,9 +90,7 @@ class RoleFlags:
     ] = None
     changes: Annotated[
         str | None,
-        Option(
-            metavar="update|correction", help="Whether a changed row is news or mends an error."
-        ),
+        Option(metavar="update|correction", help="Is a changed row news, or a mended error?"),
     ] = None
 
 
