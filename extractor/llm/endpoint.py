@@ -126,9 +126,11 @@ class Endpoint:
         choice = response.choices[0]
         text = choice.message.content or ""
         # LiteLLM turns a finish reason that it does not know into "stop".
-        native = _provider_fields(choice).get("native_finish_reason")
+        native = (getattr(choice, "provider_specific_fields", None) or {}).get(
+            "native_finish_reason"
+        )
         spoiled = _ENDINGS.get(choice.finish_reason) or _ENDINGS.get(str(native).lower())
-        if refusal := _provider_fields(choice.message).get("refusal"):
+        if refusal := getattr(choice.message, "refusal", None):
             text, spoiled = text or str(refusal), Cause.REFUSED
         if self.route.is_ollama and _was_cut(response.usage.prompt_tokens, prompt):
             spoiled = Cause.TOO_LONG
@@ -166,10 +168,6 @@ def _failed(call: Call, fault: Fault) -> Call:
         cost=call.cost if may_be_billed or call.cost is None else 0.0,
         retry_after=fault.retry_after,
     )
-
-
-def _provider_fields(part: object) -> dict[str, Any]:
-    return getattr(part, "provider_specific_fields", None) or {}
 
 
 def _was_cut(read: int, prompt: Prompt) -> bool:

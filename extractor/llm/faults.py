@@ -44,6 +44,7 @@ _BAD = (400, 422)
 
 # Statuses, words in the error, and what they mean together. The first row that fits wins.
 _RULES: tuple[tuple[Collection[int], str, Trouble], ...] = (
+    (_ANY, r"error converting to valid response|unable to get json response", Trouble.BROKEN),
     ((429,), r"request too large", Trouble.TOO_LONG),
     ((429,), r"per.?day|limit: 0\b|insufficient_quota", Trouble.QUOTA),
     # Gemini words its limit for a minute exactly as OpenAI words an empty account.
@@ -61,7 +62,8 @@ _RULES: tuple[tuple[Collection[int], str, Trouble], ...] = (
     ((400, 500), r"api.?key|missing credentials|locate credentials", Trouble.KEY),
     (_ANY, r"no module named|pip install", Trouble.PACKAGE),
     ((413,), r"", Trouble.TOO_LONG),
-    ((*_BAD, 500), r"context.?(length|window|size)|(prompt|input) is too long", Trouble.TOO_LONG),
+    ((*_BAD, 500), r"context.?(length|window|size)", Trouble.TOO_LONG),
+    (_BAD, r"(prompt|input) is too long|input token count", Trouble.TOO_LONG),
     (_BAD, r"temperature", Trouble.TEMPERATURE),
     (_BAD, r"use .?max_completion_tokens", Trouble.CAP_NAME),
     (_BAD, r"max_?(completion_|output_?)?tokens", Trouble.CAP_SIZE),
@@ -76,7 +78,6 @@ _RULES: tuple[tuple[Collection[int], str, Trouble], ...] = (
         r"model.{0,80}(not.(found|exist)|decommissioned)|(invalid|unknown|not a valid) model",
         Trouble.MODEL,
     ),
-    ((422,), r"error converting to valid response", Trouble.BROKEN),
     ((408, 504), r"", Trouble.TIMEOUT),
     ((409, 425), r"", Trouble.SERVER),
     (range(400, 500), r"", Trouble.REJECTED),
