@@ -23,14 +23,14 @@ MAX_TREES = 400
 PATIENCE = 20
 _TREES = {
     "learning_rate": 0.1,
-    "feature_fraction": 0.5,
-    "lambda_l2": 10,
+    "feature_fraction": 0.7,
+    "lambda_l2": 30,
     "deterministic": True,
     "force_col_wise": True,
     "verbose": -1,
 }
 # Huber's loss, so that the odd ten-hour closure does not drag every estimate up.
-_MIDDLE = {"objective": "huber", "alpha": 0.5, "num_leaves": 15, "min_data_in_leaf": 30}
+_MIDDLE = {"objective": "huber", "alpha": 0.6, "num_leaves": 15, "min_data_in_leaf": 10}
 _END = {"objective": "quantile", "num_leaves": 7, "min_data_in_leaf": 60}
 
 

@@ -10,8 +10,10 @@ from featurestore.fields import Layout
 from modeling.arrays import Floats
 from modeling.duration.calibration import HIGH, LOW
 from modeling.duration.default import DurationRegressor
+from modeling.duration.published import build_regressor
 from modeling.predictor import Explanation, Outputs
 from modeling.settings import Settings
+from modeling.sources import SOURCES, only_sources
 
 
 class RangeRegressor(Protocol):
@@ -26,6 +28,8 @@ class DurationModel:
     usual: Floats
     """The range of all the training durations, which needs no model."""
 
+    notes_: tuple[str, ...] = ()
+
     def outputs(self, frame: pd.DataFrame) -> Outputs:
         return _outputs(self.regressor.predict_range(frame))
 
@@ -37,9 +41,14 @@ class DurationModel:
 
 
 def fit_duration(frame: pd.DataFrame, layout: Layout, settings: Settings) -> DurationModel:
+    layout = only_sources(layout, settings.sources or SOURCES)
     minutes = frame["duration"].to_numpy(dtype=float)
-    regressor = DurationRegressor(layout, settings.dictionary, settings.seed).fit(frame, minutes)
-    return DurationModel(regressor, np.quantile(minutes, [LOW, 0.5, HIGH]))
+    usual = np.quantile(minutes, [LOW, 0.5, HIGH])
+    if settings.is_published:
+        published = build_regressor(layout, settings).fit(frame, minutes)
+        return DurationModel(published, usual, published.notes_)
+    default = DurationRegressor(layout, settings.dictionary, settings.seed)
+    return DurationModel(default.fit(frame, minutes), usual)
 
 
 def _outputs(ranges: Floats) -> Outputs:

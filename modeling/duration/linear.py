@@ -12,7 +12,7 @@ from modeling.arrays import Floats
 from modeling.splits import Fold
 
 PENALTY = 3.0
-NUMBER_SPREAD = 0.3
+NUMBER_SPREAD = 0.1
 """The standard deviation given to each number, near that of a common word's TF-IDF."""
 
 

@@ -3,7 +3,13 @@
 TRUSTED = (
     "modeling.duration.calibration.Calibration",
     "modeling.duration.default.DurationRegressor",
+    "modeling.duration.features.TextLength",
     "modeling.duration.fitting.DurationModel",
+    "modeling.duration.importance.ImportanceCut",
+    "modeling.duration.keywords.KeywordFeatures",
     "modeling.duration.linear.Linear",
     "modeling.duration.linear.Scale",
+    "modeling.duration.published.PublishedRegressor",
+    "modeling.duration.regressors.Neighbours",
+    "xgboost.sklearn.XGBRegressor",
 )

@@ -1,0 +1,110 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from featurestore.fields import Layout
+from modeling.duration.default import DurationRegressor
+from modeling.sources import SOURCES, only_sources
+from tests.support.frames import LAYOUT, make_frame, with_columns, without_answers
+
+TRAIN, _ = make_frame(1000, timed=True)
+TEST, _ = make_frame(2000, seed=1)
+
+
+def fit(frame=TRAIN, layout=LAYOUT):
+    return DurationRegressor(layout).fit(frame, frame["duration"])
+
+
+def error(model, frame=TEST):
+    return np.abs(model.predict(frame) - frame["duration"]).mean()
+
+
+def covered(model, frame):
+    low, _, high = model.predict_range(frame).T
+    return frame["duration"].between(low, high)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fit()
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_every_source_lowers_the_error(model, source):
+    others = only_sources(LAYOUT, set(SOURCES) - {source})
+    assert error(model) < 0.93 * error(fit(layout=others))
+
+
+def test_the_interval_covers_four_fifths_of_new_incidents(model):
+    assert covered(model, TEST).mean() == pytest.approx(0.8, abs=0.035)
+
+
+def test_the_interval_is_wider_where_durations_vary_more():
+    def noisy_in_town(frame):
+        noise = np.random.default_rng(len(frame)).normal(size=len(frame))
+        spread = np.where(frame["road"] == "urban", 0.8, 0.1)
+        return frame.assign(duration=30 * np.exp(spread * noise))
+
+    test = noisy_in_town(TEST)
+    by_road = covered(fit(noisy_in_town(TRAIN)), test).groupby(test["road"]).mean()
+    # One width for all would cover about 45% in town and everything elsewhere.
+    assert by_road.between(0.68, 0.9).all()
+
+
+def test_the_interval_follows_a_recent_change_in_durations():
+    frame, _ = make_frame(3000, timed=True)
+    frame.loc[2100:, "duration"] *= 1.6
+    later = TEST.assign(duration=1.6 * TEST["duration"])
+    timed, timeless = fit(frame), fit(frame.assign(occurred_at=pd.NaT))
+    assert covered(timed, later).mean() > 0.77 > covered(timeless, later).mean()
+    assert error(timed, later) < 0.85 * error(timeless, later)
+
+
+def test_shuffled_durations_leave_only_the_median():
+    shuffled = TRAIN.assign(duration=np.random.default_rng(0).permutation(TRAIN["duration"]))
+    guess = np.abs(TEST["duration"] - TRAIN["duration"].median()).mean()
+    assert error(fit(shuffled)) == pytest.approx(guess, rel=0.05)
+
+
+def test_fifty_columns_of_noise_cost_little(model):
+    def noisy(frame):
+        noise = np.random.default_rng(len(frame)).normal(size=(50, len(frame)))
+        return with_columns(frame, LAYOUT, **{f"n{i}": column for i, column in enumerate(noise)})
+
+    assert error(fit(*noisy(TRAIN)), noisy(TEST)[0]) < 1.06 * error(model)
+
+
+def test_the_severity_label_is_never_read(model):
+    blind = fit(TRAIN.drop(columns=["label", "label_known_at"]))
+    assert np.array_equal(blind.predict(TEST.drop(columns="label")), model.predict(TEST))
+
+
+def test_contributions_add_up_to_the_prediction_and_name_its_causes(model):
+    rows = TEST.head(200)
+    why = model.explain(rows)
+    assert np.ptp(np.log1p(model.predict(rows)) - why.values.sum(axis=1)) < 1e-9
+    sizes = pd.Series(np.abs(why.values).mean(axis=0), why.names)
+    assert sizes[["speed", "text"]].min() > 5 * sizes[["lat", "hour", "night"]].max()
+    overturned = np.flatnonzero(rows["text"].str.contains("overturned"))
+    assert np.mean(["overturned" in why.words[row][0] for row in overturned]) > 0.9
+
+
+def test_a_report_with_almost_nothing_known_gets_an_ordinary_range(model):
+    bare = without_answers(TEST.head(1), np.array([True]))
+    low, minutes, high = model.predict_range(bare.assign(text=None, road="new", speed=np.nan))[0]
+    assert 10 < low < minutes < high < 70
+
+
+def test_an_absurd_number_is_read_as_the_largest_known(model):
+    absurd, fastest = (TEST.head(5).assign(speed=v) for v in (1e300, TRAIN["speed"].max()))
+    assert np.array_equal(model.predict_range(absurd), model.predict_range(fastest))
+
+
+@pytest.mark.parametrize("layout", [LAYOUT, Layout()], ids=["all inputs", "no input"])
+@pytest.mark.parametrize("changes", [{}, {"duration": 15.0}, {"text": None, "speed": np.nan}])
+def test_ten_rows_are_enough_to_fit(layout, changes):
+    frame = TRAIN.head(10).assign(**changes)
+    ranges = clone(DurationRegressor(layout)).fit(frame, frame["duration"]).predict_range(frame)
+    assert np.all(np.diff(ranges) >= 0)
+    assert frame["duration"].min() <= np.median(ranges[:, 1]) <= frame["duration"].max() + 1e-9
