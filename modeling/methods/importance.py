@@ -14,14 +14,15 @@ RANKED_ROWS = 20_000
 class TopImportance(Selector):
     """Keeps the `count` columns that a random forest finds most important."""
 
-    def __init__(self, count: int = 21, random_state: int = 42) -> None:
+    def __init__(self, count: int = 21, trees: int = 100, random_state: int = 42) -> None:
         self.count = count
+        self.trees = trees
         self.random_state = random_state
 
     def _select(self, X: Floats, y: Ints) -> Mask:
         if X.shape[1] <= self.count:
             return np.ones(X.shape[1], dtype=bool)
-        importance = shared(forest_importance, X, y, self.random_state)
+        importance = shared(forest_importance, X, y, self.trees, self.random_state)
         return np.isin(np.arange(X.shape[1]), np.argsort(-importance, kind="stable")[: self.count])
 
 
@@ -39,15 +40,17 @@ class SelectionFusion(Selector):
         keep: float = 1.0,
         consider: float = 0.5,
         correlation: float = 0.7,
+        trees: int = 100,
         random_state: int = 42,
     ) -> None:
         self.keep = keep
         self.consider = consider
         self.correlation = correlation
+        self.trees = trees
         self.random_state = random_state
 
     def _select(self, X: Floats, y: Ints) -> Mask:
-        importance = shared(forest_importance, X, y, self.random_state) * X.shape[1]
+        importance = shared(forest_importance, X, y, self.trees, self.random_state) * X.shape[1]
         kept = importance > self.keep
         spread = X.std(axis=0, dtype=float)
         standard = (X - X.mean(axis=0, dtype=float)) / np.where(spread > 0, spread, 1)
@@ -58,11 +61,11 @@ class SelectionFusion(Selector):
         return kept
 
 
-def forest_importance(X: Floats, y: Ints, seed: int) -> Floats:
+def forest_importance(X: Floats, y: Ints, trees: int, seed: int) -> Floats:
     """Each column's share of the impurity that a forest removes.
 
     Leaves are kept large, because fully grown trees favour any column with many values.
     """
     rows = sample_rows(y, RANKED_ROWS, seed)
-    forest = RandomForestClassifier(100, min_samples_leaf=0.005, random_state=seed)
+    forest = RandomForestClassifier(trees, min_samples_leaf=0.005, random_state=seed)
     return np.asarray(forest.fit(X[rows], y[rows]).feature_importances_)

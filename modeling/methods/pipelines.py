@@ -32,8 +32,9 @@ from modeling.predictor import Explanation
 from modeling.settings import Settings
 from modeling.splits import clusters
 
-# The study's 500 trees and 100 rounds take hours on 100,000 rows.
-BORUTA = BorutaSelector(trees=50, rounds=20, min_leaf=0.005, max_rows=20_000)
+# The study's 500 trees and 100 rounds take hours on 100,000 rows. With small leaves, shuffled
+# coordinates would outrank every real category.
+BORUTA = BorutaSelector(trees=50, rounds=20, min_leaf=0.02, max_rows=20_000)
 SELECTORS = {"importance": TopImportance(), "chi2": ChiSquareFilter(), "boruta": BORUTA}
 
 log = logging.getLogger(__name__)
