@@ -14,6 +14,7 @@ from modeling.predictor import Outputs
 from modeling.scores import Score, Statistic, estimate, paired
 from modeling.screening import screen, without
 from modeling.settings import Settings
+from modeling.sources import inputs_of
 from modeling.splits import MIN_TRAINING_ROWS, Drop, Split, clusters, split_rows
 from modeling.targets import goal_of
 
@@ -80,7 +81,17 @@ def prepare(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Experime
         screen(train := rows.iloc[fold.train], layout, goal.strata(train, layout))
         for fold in split.folds
     )
+    _check_inputs(layout, {name: why for found in left_out for name, why in found.items()})
     return Experiment(rows, layout, settings, cleaned.ledger + split.dropped, split, left_out)
+
+
+def _check_inputs(layout: Layout, left_out: dict[str, str]) -> None:
+    if not inputs_of(without(layout, left_out)):
+        causes = "".join(f" {name} was left out: {why}." for name, why in left_out.items())
+        raise RoadriskError(
+            f"There is nothing to learn from.{causes} Load the incidents with --text, or name "
+            "the columns to use with --features."
+        )
 
 
 def _check_size(rows: pd.DataFrame, layout: Layout) -> None:

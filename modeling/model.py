@@ -1,9 +1,11 @@
 """A fitted model of either target, with all that it needs to score new incidents."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
+from featurestore.errors import RoadriskError
 from featurestore.fields import Layout
 from modeling.cleaning import without_seen_answers
 from modeling.predictor import Predictor
@@ -30,11 +32,18 @@ class Model:
         if len(frame) > CHUNK:
             chunks = (frame.iloc[start : start + CHUNK] for start in range(0, len(frame), CHUNK))
             return pd.concat(self.predict(chunk, explain=explain) for chunk in chunks)
-        columns = {"incident_id": frame["incident_id"].array, **self.predictor.outputs(frame)}
+        if frame.empty:
+            raise RoadriskError(
+                "There are no incidents to score. Give a file or dataset with some."
+            )
+        columns: dict[str, Any] = {"incident_id": frame["incident_id"].array}
         if explain:
-            directions = goal_of(self.settings).directions
-            columns["reasons"] = reasons(frame, self.predictor.explain(frame), directions)
-        return pd.DataFrame(columns, index=frame.index, copy=False)
+            why = self.predictor.explain(frame)
+            columns |= why.outputs or self.predictor.outputs(frame)
+            columns["reasons"] = reasons(frame, why, goal_of(self.settings).directions)
+        else:
+            columns |= self.predictor.outputs(frame)
+        return pd.DataFrame(columns, index=frame.index)
 
 
 def fit_predictor(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Predictor:

@@ -33,6 +33,9 @@ class Explanation:
     words: Sequence[Sequence[str]] = ()
     """For each incident, the words that did most to move `text` the way that it went."""
 
+    outputs: Outputs | None = None
+    """The predictions, from a model that finds them on the way."""
+
 
 class Predictor(Protocol):
     """It may also have `notes_` for the user, and `shap_values`, a slower and exact `explain`."""

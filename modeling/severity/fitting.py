@@ -51,9 +51,13 @@ class StackModel(SeverityModel):
     def notes_(self) -> tuple[str, ...]:
         return tuple(self.classifier.notes_)
 
+    def explain(self, frame: pd.DataFrame) -> Explanation:
+        known, why = self.classifier.predict_explain(frame)
+        return Explanation(why.names, why.values, why.words, self._outputs(known, self.rule))
+
     def shap_values(self, frame: pd.DataFrame) -> Explanation:
-        explanation: Explanation = self.classifier.explain(frame, exact=True)
-        return explanation
+        why: Explanation = self.classifier.predict_explain(frame, exact=True)[1]
+        return why
 
     def rivals(self, frame: pd.DataFrame) -> dict[str, Outputs]:
         return {

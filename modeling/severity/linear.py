@@ -95,11 +95,12 @@ def _fit(matrix: csr_array, grades: Ints) -> tuple[Floats, float]:
     Each column is first scaled by how far it alone moves the grade. That loosens the penalty on
     the few words or fields that matter, and tightens it on the many that do not.
     """
-    if not matrix.count_nonzero() or np.ptp(grades) == 0:
+    if not matrix.data.any() or np.ptp(grades) == 0:
         return np.zeros(matrix.shape[1]), 0.0
-    sizes = abs(matrix)
-    scales = np.abs(matrix.T @ (grades - grades.mean()))
-    scales /= sizes.sum(axis=0) + DOUBT * sizes.data.mean()
+    sizes = np.bincount(matrix.indices, np.abs(matrix.data), matrix.shape[1])
+    scales = np.abs(matrix.T @ (grades - grades.mean())) / (
+        sizes + DOUBT * sizes.sum() / matrix.nnz
+    )
     scaled = csr_array(
         (matrix.data * scales[matrix.indices], matrix.indices, matrix.indptr), matrix.shape
     )

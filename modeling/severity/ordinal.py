@@ -4,8 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from modeling.arrays import Floats, Ints
@@ -31,24 +33,18 @@ class OrdinalRegression(ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         check_classification_targets(y)
         self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
-        size = len(counts)
-        # How much of each set of slopes a class has climbed, from the least severe class.
-        climbs = np.tri(size, size - 1, -1)
-        if self.pooling is None:
-            climbs = np.linspace(0, 1, size)[:, None]
-        free = X.shape[1] * climbs.shape[1]
-        lowest = np.r_[np.full(free, 0.0), np.full(size, -np.inf)]
+        loss = _Loss(X, codes, self.penalty, self.pooling)
+        slopes = np.zeros(loss.climbs.shape[1] * X.shape[1])
+        lowest = np.r_[slopes, np.full(len(counts), -np.inf)]
         found = minimize(
-            self._loss,
-            np.r_[np.zeros(free), np.log(counts / len(codes))],
-            args=(X, codes, climbs),
+            loss,
+            np.r_[slopes, np.log(counts / len(codes)) / loss.units[-len(counts) :]],
             jac=True,
             method="L-BFGS-B",
             bounds=Bounds(lowest, np.inf) if self.positive else None,
-            options={"ftol": 1e-7, "maxiter": 200, "maxcor": 5},
-        ).x
-        self.coef_ = climbs @ found[:free].reshape(climbs.shape[1], X.shape[1])
-        self.intercept_ = found[free:]
+            options={"ftol": 1e-7, "maxiter": 200},
+        )
+        self.coef_, self.intercept_ = loss.line(found.x)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -66,22 +62,52 @@ class OrdinalRegression(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.poor_score = True  # On classes that have no order.
         return tags
 
-    def _loss(self, theta: Floats, X: Any, codes: Ints, climbs: Floats) -> tuple[float, Floats]:
-        size, sets = climbs.shape
-        slopes, own = theta[:-size].reshape(sets, X.shape[1]), (codes, np.arange(len(codes)))
+
+class _Loss:
+    """The penalised negative log-likelihood, and its gradient.
+
+    Features are centred, and each parameter is in units of about its standard error. Neither
+    moves the minimum, and together they reach it in a third of the steps.
+    """
+
+    def __init__(self, X: Any, codes: Ints, penalty: float, pooling: float | None) -> None:
+        self.X, self.transposed, self.penalty, self.pooling = X, X.T, penalty, pooling or 0.0
+        self.own, counts = codes * len(codes) + np.arange(len(codes)), np.bincount(codes)
+        size = len(counts)
+        # How much of each set of slopes a class has climbed, from the least severe class.
+        shared = pooling is None or size == 1
+        self.climbs = np.linspace(0, 1, size)[:, None] if shared else np.tri(size, size - 1, -1)
+        self.means, variances = mean_variance_axis(X, 0) if issparse(X) else (X.mean(0), X.var(0))
+        spreads = self.climbs[codes].var(axis=0) * len(codes)
+        self.units = (1 + np.r_[np.outer(spreads, variances).ravel(), counts]) ** -0.5
+
+    def line(self, theta: Floats) -> tuple[Floats, Floats]:
+        """Each class's coefficients and intercept."""
+        slopes, levels = self._parts(theta)
+        coefficients = self.climbs @ slopes
+        return coefficients, levels - coefficients @ self.means
+
+    def __call__(self, theta: Floats) -> tuple[float, Floats]:
+        slopes, levels = self._parts(theta)
         # A row for each class, because NumPy reduces a short last axis slowly.
-        logits = climbs @ (X @ slopes.T).T + theta[-size:, None]
+        scores = (self.X @ slopes.T).T - (slopes @ self.means)[:, None]
+        logits = self.climbs @ scores + levels[:, None]
         logits -= logits.max(axis=0)
         errors = np.exp(logits)
         totals = errors.sum(axis=0)
         errors /= totals
-        errors[own] -= 1
-        pull = self.penalty * slopes + (self.pooling or 0) * (
-            slopes - slopes.sum(axis=0) / max(sets, 1)
-        )
-        loss = np.log(totals).sum() - logits[own].sum() + (pull * slopes).sum() / 2
-        gradient = (X.T @ (errors.T @ climbs)).T + pull
-        return float(loss), np.concatenate([gradient.ravel(), errors.sum(axis=1)])
+        errors.flat[self.own] -= 1
+        pull = self.penalty * slopes + self.pooling * (slopes - slopes.mean(axis=0))
+        loss = np.log(totals).sum() - logits.take(self.own).sum() + (pull * slopes).sum() / 2
+        excess = errors.sum(axis=1)
+        gradient = (self.transposed @ (errors.T @ self.climbs)).T + pull
+        gradient -= np.outer(excess @ self.climbs, self.means)
+        return float(loss), np.concatenate([gradient.ravel(), excess]) * self.units
+
+    def _parts(self, theta: Floats) -> tuple[Floats, Floats]:
+        size, sets = self.climbs.shape
+        values = theta * self.units
+        return values[:-size].reshape(sets, -1), values[-size:]
 
 
 def softmax(logits: Floats) -> Floats:

@@ -21,7 +21,7 @@ ROWS_FOR_OWN_SCORE = 500
 
 
 class SourceModel:
-    """Each member gives one score, in log-odds around 0."""
+    """Each member gives one score, in log-odds around 0, from the encoder's matrix."""
 
     def __init__(self, source: str, layout: Layout, dictionary: Sequence[str], seed: int) -> None:
         self.source, self.seed = source, seed
@@ -39,13 +39,11 @@ class SourceModel:
         self.members_ = [member for member, _ in plan]
         return np.column_stack([member.fit_predict(matrix, y, folds) for member, y in plan])
 
-    def predict(self, frame: pd.DataFrame) -> Floats:
-        matrix = self.encoder.transform(frame)
+    def predict(self, matrix: Any) -> Floats:
         return np.column_stack([member.predict(matrix) for member in self.members_])
 
-    def explain(self, frame: pd.DataFrame, slopes: Floats, exact: bool) -> Explanation:
+    def explain(self, frame: pd.DataFrame, matrix: Any, slopes: Floats, exact: bool) -> Explanation:
         """`slopes` has, for each row, the weight of each member's score."""
-        matrix = self.encoder.transform(frame)
         values = np.sum(
             [
                 member.contributions(matrix, exact) * slope[:, None]

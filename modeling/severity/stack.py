@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
 from featurestore.fields import Layout
 from modeling.arrays import Floats, Ints, Mask
@@ -56,27 +57,37 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
         return self._combine(scores, mixes), self._rivals(scores, mixes)
 
     def predict_proba(self, X: pd.DataFrame) -> Floats:
-        return self._combine(self._scores(X), self._mixes(X))
+        return self._combine(self._scores(X, self._encode(X)), self._mixes(X))
 
     def predict(self, X: pd.DataFrame) -> Any:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
 
     def rivals(self, X: pd.DataFrame) -> dict[str, Floats]:
         """Probabilities from each source alone, and from the shares of the classes."""
-        return self._rivals(self._scores(X), self._mixes(X))
+        return self._rivals(self._scores(X, self._encode(X)), self._mixes(X))
 
-    def explain(self, X: pd.DataFrame, exact: bool = False) -> Explanation:
-        """Contributions to the log-odds of the most severe class against the least."""
-        slopes = self.coef_[self._mixes(X), -1]
+    def explain(self, X: pd.DataFrame) -> Explanation:
+        return self.predict_explain(X)[1]
+
+    def predict_explain(self, X: pd.DataFrame, exact: bool = False) -> tuple[Floats, Explanation]:
+        """Probabilities, and what each input adds to the highest class's log-odds to the lowest."""
+        matrices, mixes = self._encode(X), self._mixes(X)
+        slopes = self.coef_[mixes, -1]
         parts = [
-            source.explain(X, slopes[:, self.bits_ == 1 << place], exact)
+            source.explain(X, matrices[place], slopes[:, self.bits_ == 1 << place], exact)
             for place, source in enumerate(self.sources_)
         ]
-        return Explanation(
+        why = Explanation(
             [name for part in parts for name in part.names],
             np.hstack([np.empty((len(X), 0)), *(part.values for part in parts)]),
             next((part.words for part in parts if part.words), ()),
         )
+        return self._combine(self._scores(X, matrices), mixes), why
+
+    def _encode(self, frame: pd.DataFrame) -> list[Any]:
+        check_is_fitted(self)
+        return [source.encoder.transform(frame) for source in self.sources_]
 
     def _mixes(self, frame: pd.DataFrame) -> Ints:
         """For each row, a number with a bit set for each source that it has."""
@@ -85,8 +96,8 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
             mixes[has_source(frame, source.source)] += 1 << place
         return mixes
 
-    def _scores(self, frame: pd.DataFrame) -> Floats:
-        blocks = [source.predict(frame) for source in self.sources_]
+    def _scores(self, frame: pd.DataFrame, matrices: list[Any]) -> Floats:
+        blocks = map(SourceModel.predict, self.sources_, matrices)
         return np.hstack([np.empty((len(frame), 0)), *blocks])
 
     def _fit_combiners(self, scores: Floats, mixes: Ints, codes: Ints) -> None:

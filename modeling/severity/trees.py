@@ -61,7 +61,6 @@ class TreeMember:
             "objective": "cross_entropy",
             "learning_rate": 0.08,
             "num_leaves": int(np.clip(rows ** (1 / 3) / 2, 4, 31)),
-            "max_depth": 6,
             "min_data_in_leaf": int(np.clip(rows / 10, 2, 30)),
             "lambda_l2": min(20, rows / 200),
             "feature_fraction": 0.5 if len(self.coded) > 4 else 1,
