@@ -11,7 +11,7 @@ from extractor.students.tokens import Role, Tokens, code_of
 
 MAX_FEATURES = 40_000
 _MAX_COUNT = 6
-_REACH = 6
+_REACH = 8
 # Each family is scaled apart, or the many word pairs would drown the few words.
 _FAMILY_SHARES = np.array([0.5, 0.25, 0.25])
 
@@ -32,7 +32,7 @@ def _counts(codes: Codes, vehicles: int) -> Codes:
 
 def _pairs(tokens: Tokens) -> Codes:
     """Words in the order that a sentence has them, so "front ... back" is not "back ... front"."""
-    kept = tokens.roles < Role.ROAD_USER
+    kept = tokens.roles < Role.VEHICLE
     codes, sentences = tokens.codes[kept], np.cumsum(tokens.roles == Role.STOP)[kept]
     later = np.arange(len(codes))[:, None] + np.arange(1, _REACH + 1)
     first, gap = np.nonzero(np.append(sentences, np.full(_REACH, -1))[later] == sentences[:, None])

@@ -1,5 +1,6 @@
 """Choosing the phrases that the teacher would quote, by scoring every short span of the text."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,10 +9,12 @@ import numpy as np
 
 from extractor.students.arrays import Floats, Ints, combine
 from extractor.students.columns import cut_above
-from extractor.students.tokens import Role, Tokens
+from extractor.students.tokens import Role, Tokens, tokenise
 
 _SLOT_BITS = 16
 _MAX_TOKENS = 16
+_HINTS = 48
+_HINT_SPREAD = 0.5
 _WRONG_SPANS = 40  # Sampled from each text, to set against the teacher's.
 
 
@@ -60,6 +63,14 @@ class Quoter:
             chosen.append((float(scores[best]), firsts[best], lasts[best]))
             scores[(firsts <= lasts[best]) & (lasts >= firsts[best])] = -np.inf
         return chosen
+
+
+def quoted_words(quotes: Sequence[list[str]]) -> Floats:
+    """For each text, which of the most quoted words its quotes hold: what the teacher went by."""
+    tokens = [tokenise(" ".join(phrases)) for phrases in quotes]
+    words = [set(text.codes[text.roles < Role.FILLER].tolist()) for text in tokens]
+    common = Counter(word for text in words for word in sorted(text)).most_common(_HINTS)
+    return _HINT_SPREAD * np.array([[word in text for word, _ in common] for text in words])
 
 
 def _spans(tokens: Tokens, longest: int) -> tuple[Ints, Ints]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from extractor.students.arrays import Floats, Ints
 
@@ -21,8 +22,10 @@ _BLOCK_ROWS = 1_000
 
 @dataclass(frozen=True)
 class Regression:
-    slopes: Floats
-    """Features by columns."""
+    slopes: NDArray[np.int8]
+    """Features by columns, in whole steps, which makes the weights a fifth of the size."""
+
+    step: Floats
 
     anchors: Floats
     """The first stage's estimates for the learned texts."""
@@ -34,9 +37,12 @@ class Regression:
 
     @classmethod
     def learn(
-        cls, vectors: Sequence[tuple[Ints, Floats]], width: int, targets: Floats
+        cls, vectors: Sequence[tuple[Ints, Floats]], width: int, targets: Floats, hints: Floats
     ) -> tuple[Self, Floats]:
-        """The model, and its estimate for each text had that text been left out."""
+        """The model, and its estimate for each text had that text been left out.
+
+        `hints` are further columns, which the first stage estimates only to inform the second.
+        """
         from scipy.sparse import csr_array
 
         places, values = map(np.concatenate, zip(*vectors, strict=True))
@@ -44,22 +50,27 @@ class Regression:
         matrix = csr_array((values, places, starts), shape=(len(vectors), width))
         means = targets.mean(axis=0)
         centred = (targets - means).astype(np.float32)
+        hinted = np.hstack([centred, hints - hints.mean(axis=0)], dtype=np.float32)
 
         kernel = np.empty((len(vectors), len(vectors)), np.float32)
         for start in range(0, len(kernel), _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
             kernel[rows] = (matrix[rows] @ matrix.T).toarray()
-        duals, estimates = _ridge(kernel, centred, _LINEAR_PENALTY)
+        duals, estimates = _ridge(kernel, hinted, _LINEAR_PENALTY)
 
         spread = max(float(np.sqrt(estimates.var(axis=0).sum())), 1e-3)
         anchors = estimates / spread
         for row, anchor in zip(kernel, anchors, strict=True):
             row[:] = _closeness(anchors, anchor)
         pulls, estimates = _ridge(kernel, centred, _KERNEL_PENALTY)
-        return cls(matrix.T @ duals / spread, anchors, pulls, means), estimates + means
+        slopes = matrix.T @ duals / spread
+        step = np.array(np.abs(slopes).max() / 127 or 1, float)
+        steps = np.rint(slopes / step).astype(np.int8)
+        return cls(steps, step, anchors, pulls, means), estimates + means
 
     def estimate(self, places: Ints, values: Floats) -> Floats:
-        return _closeness(self.anchors, values @ self.slopes[places]) @ self.pulls + self.means
+        first = values @ self.slopes[places] * float(self.step)
+        return _closeness(self.anchors, first) @ self.pulls + self.means
 
 
 def _closeness(anchors: Floats, point: Floats) -> Floats:

@@ -12,9 +12,10 @@ from extractor.students.columns import Scale, encode, width
 from extractor.students.familiarity import Familiarity
 from extractor.students.features import Vocabulary, notice
 from extractor.students.fingerprints import Fingerprints
-from extractor.students.quotes import Quoter
+from extractor.students.quotes import Quoter, quoted_words
 from extractor.students.regression import Regression
 from extractor.students.tokens import tokenise
+from featurestore.answers import Answer
 from featurestore.fields import Field, Kind
 
 IS_CRASH = Field("is_crash", Kind.FLAG)
@@ -41,11 +42,11 @@ class Student:
 
     @classmethod
     def learn(
-        cls, fields: tuple[Field, ...], texts: Sequence[str], answers: Sequence[Reading]
+        cls, fields: tuple[Field, ...], texts: Sequence[str], answers: Sequence[Answer | Reading]
     ) -> Self:
         """Memory grows with the square of the number of texts: 400 MB at 10,000."""
         tokens = [tokenise(text) for text in texts]
-        familiarity = Familiarity.learn(tokens)
+        familiarity = Familiarity.learn(texts, tokens)
         noticed = [notice(text) for text in tokens]
         vocabulary = Vocabulary.learn(noticed)
 
@@ -53,24 +54,23 @@ class Student:
         places = _places(fields)
         targets = np.hstack([_targets(field, given) for field in places])
         vectors = [vocabulary.weigh(text) for text in noticed]
-        regression, estimates = Regression.learn(vectors, len(vocabulary.codes), targets)
+        quoted = [field.name for field in fields if field.kind is Kind.QUOTES]
+        quotes = {name: [values.get(name, []) for values in given] for name in quoted}
+        hints = quoted_words([[q for name in quoted for q in row.get(name, [])] for row in given])
+        regression, estimates = Regression.learn(vectors, len(vocabulary.codes), targets, hints)
         scales = {}
         for field, columns in places.items():
             rows, values = _answered(field, given)
             scales[field.name] = Scale.learn(field, values, estimates[rows, columns])
-        quoters = {
-            field.name: Quoter.learn(texts, tokens, [row.get(field.name, []) for row in given])
-            for field in fields
-            if field.kind is Kind.QUOTES
-        }
-        fingerprints = Fingerprints.learn(tokens)
+        quoters = {name: Quoter.learn(texts, tokens, quotes[name]) for name in quoted}
+        fingerprints = Fingerprints.learn(texts)
         return cls(fields, vocabulary, regression, scales, quoters, familiarity, fingerprints)
 
     def read_text(self, text: str) -> Reading | Failure:
         tokens = tokenise(text)
-        if not self.familiarity.knows(tokens):
+        if not self.familiarity.knows(text, tokens):
             return _DECLINED
-        seen = self.fingerprints.match(tokens)
+        seen = self.fingerprints.match(text)
         estimate = self.regression.estimate(*self.vocabulary.weigh(notice(tokens)))
         values = {
             field.name: self.scales[field.name].decode(field, estimate[columns])

@@ -14,18 +14,18 @@ import numpy as np
 
 from extractor.students.arrays import Codes, Ints
 
-_HAN = r"\u3400-\u9fff\U00020000-\U0003134f"
+HAN = r"\u3400-\u9fff\U00020000-\U0003134f"
 _NUMERALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _TOKEN = re.compile(
     rf"(?:v|veh|vehicle|unit)[ #.-]{{0,3}}(?P<vehicle>[1-9]|{'|'.join(_NUMERALS)})(?:['’]?s)?\b"
     r"|(?P<compass>north|east|south|west)(?:[ -]?(?:east|west))?(?:[ -]?bound|erly|ward)?\b"
+    r"|(?P<joined>head[ -]on|side[ -]swip\w+|guard[ -]rail|hit[ -]and[ -]run|pile[ -]up)s?\b"
     r"|(?P<stop>[.!?;](?!\d)|[。！？；，])"
-    rf"|(?P<han>[{_HAN}])|\d+|[^\W\d_{_HAN}]+",
+    rf"|(?P<han>[{HAN}])|\d+|[^\W\d_{HAN}]+",
     re.IGNORECASE,
 )
 _COMPASS = ("north", "east", "south", "west")
 _HEADINGS = ("<ahead>", "<across>", "<opposite>", "<across>")
-_ROAD_USERS = ("vehicle", "truck", "motorcycle", "pedestrian", "driver")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
 
 
@@ -33,7 +33,7 @@ class Role(IntEnum):
     WORD = 0
     HAN = 1  # One Chinese character.
     NUMBER = 2
-    ROAD_USER = 3
+    VEHICLE = 3
     FILLER = 4
     STOP = 5  # The end of a sentence.
 
@@ -52,17 +52,19 @@ class Tokens:
 def tokenise(text: str) -> Tokens:
     """A heading becomes its angle to the first one: that tells a head-on from a rear-end."""
     entries, spans = [], []
-    vehicles: set[str] = set()
+    vehicles: set[int] = set()
     first_heading = None
     for match in _TOKEN.finditer(text):
         word = match[match.lastgroup or 0].casefold()
         match match.lastgroup:
             case None:
                 entries.append(_entry(word))
+            case "joined":
+                entries.append(_entry(re.sub("[ -]", "", word)))
             case "han":
                 entries.append((code_of(word), Role.HAN))
             case "vehicle":
-                vehicles.add(str(_NUMERALS.index(word) + 1) if word in _NUMERALS else word)
+                vehicles.add(_entry(word)[0])
                 entries.append(_entry("vehicle"))
             case "compass":
                 heading = _COMPASS.index(word)
@@ -81,11 +83,13 @@ def code_of(word: str) -> int:
 
 @lru_cache(maxsize=20_000)
 def _entry(word: str) -> tuple[int, Role]:
+    if word in _NUMERALS:
+        word = str(_NUMERALS.index(word) + 1)
     stem = _ENDING.sub("", word)
     name = _lexicon().get(stem, stem)
     if name == "filler":
         return code_of(word), Role.FILLER
-    role = Role.ROAD_USER if name in _ROAD_USERS else Role.NUMBER if word.isdigit() else Role.WORD
+    role = Role.VEHICLE if name == "vehicle" else Role.NUMBER if word.isdigit() else Role.WORD
     return code_of(name), role
 
 

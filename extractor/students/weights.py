@@ -34,7 +34,6 @@ def dumps(student: Student) -> bytes:
         **{f"quoter.{name}": quoter for name, quoter in student.quoters.items()},
     }
     arrays: dict[str, Any] = {
-        # Half precision halves the size, and changes about one answer in a thousand.
         f"{name}.{attribute}": array.astype(np.float16) if array.dtype == np.float32 else array
         for name, part in parts.items()
         for attribute, array in vars(part).items()
