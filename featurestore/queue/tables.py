@@ -19,11 +19,15 @@ from featurestore.tables import metadata, now
 PENDING = ""
 """The cause of a text that has not failed. Unlike NULL, it can lead an index scan."""
 
+UNAVAILABLE = "unavailable"
+"""The one cause that says nothing about the text, so any later batch asks again."""
+
 batches = Table(
     "batches",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("extractor_id", ForeignKey("extractors.id"), nullable=False),
+    Column("extractor", Text, nullable=False),  # As it was asked for, which may be a triage.
     Column("dataset_id", ForeignKey("datasets.id")),
     Column("masker_version", Text),
     Column("on_workers", Boolean, nullable=False),
@@ -36,6 +40,10 @@ batches = Table(
     Column("reused", Integer, nullable=False, default=0),
     Column("total", Integer, nullable=False, default=0),
     Column("dropped", Integer, nullable=False, default=0),
+    Column("no_crash", Integer, nullable=False, default=0),
+    # Reports that had nothing to send.
+    Column("blank", Integer, nullable=False, default=0),
+    Column("withheld", Integer, nullable=False, default=0),
     # Running totals of its calls, so that neither a budget nor a status has to add them up.
     Column("calls", BigInteger, nullable=False, default=0),
     Column("failed_calls", BigInteger, nullable=False, default=0),
@@ -113,7 +121,7 @@ calls = Table(
     Column("reply", Text),
 )
 
-# When the next request may go to a model at an address, from any process.
+# When the last request to a model at an address was due, from any process.
 limits = Table(
     "limits",
     metadata,

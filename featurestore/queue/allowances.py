@@ -1,0 +1,76 @@
+"""Budgets, rate limits and Retry-After, as they hold across processes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select, update
+
+from featurestore.dialect import epoch, insert_new
+from featurestore.queue.batches import Limits
+from featurestore.queue.leases import Lease
+from featurestore.queue.tables import batches, leases, limits
+
+BOOKING_SECONDS = 0.6
+"""How far ahead a request may be given its time. A stopped process wastes no more than this."""
+
+# A little over a minute, because requests do not reach a provider as evenly as they leave.
+_MINUTE = 60.6
+
+
+@dataclass(frozen=True)
+class Purse:
+    """What is left of a budget for one process's calls."""
+
+    left: float
+    shared: bool
+    """Other processes have calls in flight, and will probably leave more than they reserved."""
+
+
+def open_purse(db: Connection, lease: Lease, max_cost: float) -> Purse:
+    """Nobody else can reserve from this budget until the transaction ends."""
+    spent = select(batches.c.spent).where(batches.c.id == lease.batch_id)
+    left = max_cost - db.execute(spent.with_for_update(key_share=True)).scalar_one()
+    others = (leases.c.batch_id == lease.batch_id) & (leases.c.id != lease.id)
+    reserved = db.scalar(select(func.sum(leases.c.reserved)).where(others)) or 0.0
+    return Purse(left - reserved, shared=reserved > 0)
+
+
+def reserve(db: Connection, lease: Lease, dollars: float) -> None:
+    """Set the worst case of all the lease's calls in flight."""
+    db.execute(update(leases).where(leases.c.id == lease.id).values(reserved=dollars))
+
+
+def share_hold(db: Connection, provider: str, seconds: float) -> float:
+    """Tell the others that nothing may be sent for so long, and hear for how long they know."""
+    its_row = limits.c.provider == provider
+    known = db.scalar(select(limits.c.held_until - epoch()).where(its_row))
+    if known is None:
+        db.execute(insert_new(db, limits).values(provider=provider))
+    if seconds > max(known or 0, 0) + 0.1:
+        db.execute(update(limits).where(its_row).values(held_until=epoch() + seconds))
+    return max(known or 0, 0)
+
+
+def book(
+    db: Connection, provider: str, pace: Limits, tokens: Sequence[int], overrun: int
+) -> list[float]:
+    """Seconds until each of these requests may go, for as many of them as may go soon.
+
+    They are spaced evenly, which keeps within a limit however the provider counts its minute.
+    `overrun` is how many more tokens earlier requests took than they had booked.
+    """
+    its_row = limits.c.provider == provider
+    row = db.execute(select(limits).where(its_row).with_for_update()).one()
+    now: float = db.execute(select(epoch())).scalar_one()
+    per_request = _MINUTE / pace.rpm if pace.rpm else 0
+    per_token = _MINUTE / pace.tpm if pace.tpm else 0
+    requests_at, tokens_at = row.requests_at, row.tokens_at + overrun * per_token
+    delays = []
+    for count in tokens:
+        at = max(now, row.held_until, requests_at + per_request, tokens_at + count * per_token)
+        if at > now + BOOKING_SECONDS:
+            break
+        requests_at = tokens_at = at
+        delays.append(at - now)
+    db.execute(update(limits).where(its_row).values(requests_at=requests_at, tokens_at=tokens_at))
+    return delays

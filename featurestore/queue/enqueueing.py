@@ -1,0 +1,77 @@
+"""Creating a batch. Texts that another batch is already waiting for are shared with it."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Connection, Subquery, case, func, insert, literal, select
+
+from featurestore.dialect import among, insert_new
+from featurestore.extractors import StoredExtractor
+from featurestore.keys import text_key
+from featurestore.queue.batches import Limits, State, change_batch, finish_batch, lock_work, reopen
+from featurestore.queue.selection import Selection, Survey
+from featurestore.queue.tables import UNAVAILABLE, batch_work, batches, work
+from featurestore.store import Store
+
+
+def create_batch(
+    store: Store, selection: Selection, found: Survey, limits: Limits, *, on_workers: bool
+) -> int:
+    """Queue what the selection lacks. No text leaves the database, so memory stays flat."""
+    extractor_id, missing = selection.reader.id, selection.unanswered()
+    # In key order, which spreads an incident's revisions over the queue.
+    copies = select(literal(extractor_id), missing.c.key, missing.c.text).order_by(missing.c.key)
+    # A text that several incidents share goes alone if any of them has other revisions.
+    incident = func.min(missing.c.incident_id)
+    packable = (incident == func.max(missing.c.incident_id)) | (func.max(missing.c.revised) == 0)
+    wanted = select(missing.c.key, case((packable, incident)).label("incident_id"))
+    batch = {
+        "extractor_id": extractor_id,
+        "extractor": selection.extractor.name,
+        "dataset_id": selection.dataset.id,
+        "masker_version": selection.dataset.masker_version,
+        "on_workers": on_workers,
+        "limits": limits.model_dump(),
+        "blank": found.blank,
+        "withheld": found.withheld,
+    }
+    with store.write() as db:
+        lock_work(db, extractor_id)
+        db.execute(insert_new(db, work).from_select(["extractor_id", "key", "text"], copies))
+        return _open(db, batch, wanted.group_by(missing.c.key).subquery(), found.texts)
+
+
+def create_batch_of_texts(
+    store: Store, extractor: StoredExtractor, texts: Collection[str], limits: Limits
+) -> int:
+    """Queue masked texts that belong to no dataset, for this process to work through."""
+    keyed = {text_key(text): text for text in texts}
+    rows = [{"extractor_id": extractor.id, "key": key, "text": t} for key, t in keyed.items()]
+    wanted = select(work.c.key, work.c.key.label("incident_id")).where(
+        work.c.extractor_id == extractor.id, among(work.c.key, keyed)
+    )
+    batch = {
+        "extractor_id": extractor.id,
+        "extractor": extractor.name,
+        "on_workers": False,
+        "limits": limits.model_dump(),
+    }
+    with store.write() as db:
+        lock_work(db, extractor.id)
+        db.execute(insert_new(db, work), rows)
+        return _open(db, batch, wanted.subquery(), len(keyed))
+
+
+def _open(db: Connection, batch: dict[str, Any], wanted: Subquery, texts: int) -> int:
+    created = insert(batches).values(**batch, state=State.RUNNING).returning(batches.c.id)
+    batch_id: int = db.execute(created).scalar_one()
+    same_text = (work.c.extractor_id == batch["extractor_id"]) & (work.c.key == wanted.c.key)
+    members = select(work.c.id, literal(batch_id), work.c.cause, wanted.c.incident_id)
+    listed = insert(batch_work).from_select(
+        ["work_id", "batch_id", "cause", "incident_id"], members.join_from(wanted, work, same_text)
+    )
+    total = db.execute(listed.execution_options(preserve_rowcount=True)).rowcount
+    change_batch(db, batch_id, total=total, reused=max(0, texts - total))
+    reopen(db, batch_id, batch_work.c.cause == UNAVAILABLE)
+    finish_batch(db, batch_id, batch["extractor_id"])
+    return batch_id
