@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from modeling.arrays import Floats, Ints
+from modeling.predictor import Outputs
 from modeling.splits import FOLDS, Fold, clusters, inner_folds
 
 LOW, HIGH = 0.1, 0.9
@@ -78,3 +79,8 @@ class Calibration:
         """The three estimates in minutes, in rising order."""
         low, middle, high = np.expm1(estimates + self.shifts).clip(self.shortest).T
         return np.column_stack([np.minimum(low, middle), middle, np.maximum(high, middle)])
+
+
+def as_outputs(ranges: Floats) -> Outputs:
+    low, minutes, high = ranges.round(2).T
+    return {"minutes": minutes, "low": low, "high": high}

@@ -80,9 +80,11 @@ def test_the_severity_label_is_never_read(model):
     assert np.array_equal(blind.predict(TEST.drop(columns="label")), model.predict(TEST))
 
 
-def test_contributions_add_up_to_the_prediction_and_name_its_causes(model):
+@pytest.mark.parametrize("exact", [False, True])
+def test_contributions_add_up_to_the_prediction_and_name_its_causes(model, exact):
     rows = TEST.head(200)
-    why = model.explain(rows)
+    why = model.explain(rows, exact)
+    assert why.outputs["minutes"] == pytest.approx(model.predict(rows), abs=0.005)
     assert np.ptp(np.log1p(model.predict(rows)) - why.values.sum(axis=1)) < 1e-9
     sizes = pd.Series(np.abs(why.values).mean(axis=0), why.names)
     assert sizes[["speed", "text"]].min() > 5 * sizes[["lat", "hour", "night"]].max()
