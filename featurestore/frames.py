@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from featurestore.arrow import unpack
 from featurestore.datasets import Dataset
 from featurestore.fields import Field, Kind
+from featurestore.intake import NUMBER
 from featurestore.names import unused
 
 RESERVED = (
@@ -46,8 +47,7 @@ def typed(values: pa.ChunkedArray, field: Field) -> pa.ChunkedArray:
     """A column of numbers may hold a stray word, which counts as missing."""
     if field.kind is not Kind.NUMBER:
         return values
-    numbers = pc.match_substring_regex(values, r"^-?[0-9]+(\.[0-9]+)?$")
-    return pc.if_else(numbers, values, None).cast(pa.float64())
+    return pc.if_else(pc.match_substring_regex(values, NUMBER), values, None).cast(pa.float64())
 
 
 def input_fields(dataset: Dataset, answers: Iterable[Field] = ()) -> dict[str, Field]:

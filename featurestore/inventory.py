@@ -76,7 +76,7 @@ def list_datasets(store: Store) -> list[DatasetEntry]:
 def list_extractors(store: Store) -> list[ExtractorEntry]:
     counted = select(answers.c.extractor_id, func.count()).group_by(answers.c.extractor_id)
     with store.read() as db:
-        counts = {extractor_id: count for extractor_id, count in db.execute(counted)}
+        counts = dict(db.execute(counted).all())
         return [
             ExtractorEntry(
                 each.name,

@@ -30,7 +30,9 @@ def features_at(
 ) -> pd.DataFrame:
     """A row for each id and time, in order. It is empty where nothing was known yet."""
     features = Features.of(dataset, extractor)
-    pairs = store.backend.pairs(_as_ids(ids), pa.array(to_utc(times, dataset), TIME, safe=False))
+    pairs = store.backend.pairs(
+        _as_ids(ids), pa.array(to_utc(times, dataset.roles.timezone), TIME, safe=False)
+    )
     source = pairs.join(
         reports,
         (reports.c.dataset_id == dataset.id)
@@ -54,14 +56,15 @@ def features_at(
     return to_frame(pa.table(ordered))
 
 
-def to_utc(times: pd.Series, dataset: Dataset) -> pd.Series:
-    """Times without a zone are in the dataset's. Text must be ISO 8601, which is unambiguous."""
-    zone = dataset.roles.timezone or "UTC"
+def to_utc(times: pd.Series, zone: str | None) -> pd.Series:
+    """Times without a zone are in this one. Text must be ISO 8601, which is unambiguous."""
     if pd.api.types.is_datetime64_any_dtype(times):
         if times.dt.tz is None:
             # Of an hour that a clock change repeats, the earlier reading can know less.
             earlier = np.ones(len(times), dtype=bool)
-            times = times.dt.tz_localize(zone, ambiguous=earlier, nonexistent="shift_backward")
+            times = times.dt.tz_localize(
+                zone or UTC, ambiguous=earlier, nonexistent="shift_backward"
+            )
         return times.dt.tz_convert(UTC)
     texts = times.astype("str").str.strip()
     parsed = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce").dt.as_unit("us")
@@ -70,12 +73,12 @@ def to_utc(times: pd.Series, dataset: Dataset) -> pd.Series:
             f"Cannot read the time {bad.iloc[0]!r}. Write it as 2024-03-01 or 2024-03-01 14:30, "
             "with an offset such as +08:00 unless it is in the dataset's time zone."
         )
-    local = to_utc(parsed.dt.tz_localize(None), dataset)
+    local = to_utc(parsed.dt.tz_localize(None), zone)
     return parsed.where(texts.str.contains(_HAS_ZONE, na=False), local)
 
 
-def one_time(time: str | datetime, dataset: Dataset) -> datetime:
-    parsed = to_utc(pd.Series([time]), dataset).iloc[0]
+def one_time(time: str | datetime, zone: str | None) -> datetime:
+    parsed = to_utc(pd.Series([time]), zone).iloc[0]
     if pd.isna(parsed):
         raise RoadriskError("The time is blank. Write it as 2024-03-01 or 2024-03-01 14:30.")
     moment: datetime = parsed.to_pydatetime()

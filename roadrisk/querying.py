@@ -1,11 +1,13 @@
 """Reading features: by SQL, or as they were known at given times."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from featurestore import point_in_time
 from featurestore.datasets import get_dataset
-from featurestore.errors import RoadriskError
 from featurestore.extractors import get_extractor
+from featurestore.intake import find_column, read_table
 from featurestore.names import unused
 from featurestore.querying import plain_value, run_query
 from featurestore.remasking import refresh_masking
@@ -20,7 +22,7 @@ def sql(query: str, *, db: Db = None) -> pd.DataFrame:
 
 def join(
     dataset: str,
-    rows: pd.DataFrame,
+    rows: pd.DataFrame | str | Path,
     *,
     id: str = "incident_id",
     time: str = "time",
@@ -32,18 +34,19 @@ def join(
 
     The rows keep their order, index and duplicates. `text` adds the masked narrative.
     """
-    for flag, column in (("--id", id), ("--time", time)):
-        if list(rows.columns).count(column) != 1:
-            raise RoadriskError(
-                f"The rows need one column named {column}. Name one of these with {flag}: "
-                f"{', '.join(map(str, rows.columns))}."
-            )
+    if not isinstance(rows, pd.DataFrame):
+        rows = read_table(rows)
+    headers = [str(column) for column in rows.columns]
+    ids, times = (
+        rows.iloc[:, headers.index(find_column(name, headers, role, "The table of rows"))]
+        for role, name in (("id", id), ("time", time))
+    )
     store = connect(db)
     stored = get_dataset(store, dataset)
     reader = get_extractor(store, extractor) if extractor else None
     if text:
         refresh_masking(store, stored)
-    features = point_in_time.features_at(store, stored, reader, rows[id], rows[time], text=text)
+    features = point_in_time.features_at(store, stored, reader, ids, times, text=text)
     taken = {*rows.columns, *features.columns}
     clashes = {name: unused(name, taken) for name in features.columns if name in rows.columns}
     return pd.concat([rows, features.rename(columns=clashes).set_axis(rows.index)], axis=1)

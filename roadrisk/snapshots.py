@@ -42,7 +42,7 @@ def snapshot(
     refresh_masking(store, get_dataset(store, dataset))
     stored = get_dataset(store, dataset)
     reader = get_extractor(store, extractor) if extractor else None
-    timing = Timing(horizon, None if as_of is None else one_time(as_of, stored))
+    timing = Timing(horizon, None if as_of is None else one_time(as_of, stored.roles.timezone))
     taken = take_snapshot(store, name, stored, reader, timing)
     if out:
         write_pieces(exported_parts(store, taken), out)

@@ -11,6 +11,14 @@ from typer import Argument, Option
 from roadrisk.cli.command import Output, command
 
 Extractor = Annotated[str | None, Option(metavar="NAME", help="Add this extractor's answers.")]
+Horizon = Annotated[
+    str | None,
+    Option(
+        metavar="SPAN",
+        help="Use the latest report within this long of the incident (30m, 6h, 14d, or all), "
+        "and not the first.",
+    ),
+]
 
 
 @command
@@ -61,14 +69,7 @@ def snapshot(
     dataset: str,
     name: Annotated[str, Option(metavar="S", help="What to call it.")],
     extractor: Extractor = None,
-    horizon: Annotated[
-        str | None,
-        Option(
-            metavar="SPAN",
-            help="Use the latest report within this long of the incident (30m, 6h, 14d, or all), "
-            "and not the first.",
-        ),
-    ] = None,
+    horizon: Horizon = None,
     as_of: Annotated[
         str | None, Option(metavar="TIME", help="Use nothing that became known after this.")
     ] = None,
@@ -81,3 +82,25 @@ def snapshot(
         dataset, name, extractor=extractor, horizon=horizon, as_of=as_of, out=out
     )
     return Output(taken, snapshots.describe_snapshot(taken) + (f"\nWrote {out}." if out else ""))
+
+
+@command
+def join(
+    dataset: str,
+    file: Annotated[Path, Argument(help="Your own rows, each with an incident and a time.")],
+    out: Annotated[Path, Option(help="A .csv or .parquet file.")],
+    id: Annotated[str, Option(metavar="COLUMN")] = "incident_id",
+    time: Annotated[str, Option(metavar="COLUMN", help="In ISO 8601.")] = "time",
+    extractor: Extractor = None,
+    text: Annotated[bool, Option("--text", help="Add the masked narrative.")] = False,
+) -> Output:
+    """Add to each row of a file the features that were known at its time."""
+    from featurestore.export import check_destination, write_table
+    from roadrisk import querying
+
+    check_destination(out)
+    rows = querying.join(dataset, file, id=id, time=time, extractor=extractor, text=text)
+    write_table(rows, out)
+    unknown = int(rows["report_count"].isna().sum())
+    told = f"Wrote {len(rows):,} rows to {out}. For {unknown:,}, no report was known yet."
+    return Output({"rows": len(rows), "unknown": unknown, "out": out}, told)

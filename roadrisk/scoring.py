@@ -1,0 +1,155 @@
+"""A stored model, with everything that turns a report into its inputs as training did."""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from featurestore.answers import Answer
+from featurestore.datasets import Dataset, get_dataset
+from featurestore.errors import RoadriskError
+from featurestore.extractors import get_extractor
+from featurestore.features import Features
+from featurestore.frames import column_type, to_frame, typed
+from featurestore.intake import Chunk, Intake, Readable, open_intake
+from featurestore.masking import Masker
+from featurestore.models import get_model, read_artifact
+from featurestore.remasking import refresh_masking
+from featurestore.roles import Roles, column_key
+from featurestore.snapshots import get_snapshot
+from featurestore.store import Store
+from featurestore.training_rows import Timing, stream_rows
+from modeling import storage
+from roadrisk.extraction import extract, read_texts
+from roadrisk.reporting import IMPORTED_NOTICE
+
+log = logging.getLogger(__name__)
+
+
+class Scorer:
+    """Slow to make and quick to use, so a server keeps one for each model."""
+
+    def __init__(self, store: Store, model: str) -> None:
+        self.store = store
+        self.stored = get_model(store, model)
+        self.snapshot = get_snapshot(store, self.stored.snapshot_id)
+        try:
+            self.model = storage.loads(read_artifact(store, self.stored))
+        except storage.UnloadableModelError as error:
+            raise RoadriskError(
+                f"{str(error).rstrip('.')}. Run `roadrisk rebuild {model}` to fit it again."
+            ) from None
+        lineage = self.snapshot.lineage
+        self.dataset = get_dataset(store, lineage.dataset)
+        self.masker = Masker(lineage.mask, lineage.any_language)
+        self.extractor = (
+            get_extractor(store, lineage.extractor_id)
+            if lineage.extractor_id and self.model.layout.answers
+            else None
+        )
+        if self.snapshot.layout.has_text and self.masker.version != lineage.masker_version:
+            log.info(
+                "This release masks text by newer rules than %s was trained under. "
+                "Train it on a new snapshot to get their full benefit.",
+                model,
+            )
+
+    @property
+    def can_read(self) -> bool:
+        """Whether its extractor can answer for a text that has no stored answer."""
+        readers = (self.extractor, *self.extractor.readers) if self.extractor else ()
+        return all(each.definition.kind != "imported" for each in readers)
+
+    def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """`unread` marks rows that were scored without the answer that their narrative needed."""
+        predictions = self.model.predict(rows)
+        if self.extractor:
+            predictions["unread"] = rows["text"].notna() & ~rows["answered"]
+        return predictions
+
+    def open(self, source: Readable) -> Intake:
+        if not self.can_read:
+            raise RoadriskError(f"{self.stored.name}: {IMPORTED_NOTICE}")
+        known = self.dataset
+        return open_intake(source, Roles(), known.roles, known.fields, scoring=True)
+
+    def new_rows(self, intake: Intake, **limits: Any) -> pd.DataFrame:
+        """Reports that the store does not hold, in their own order."""
+        rows = pa.concat_tables(map(self._inputs, intake.chunks()))
+        texts = [text and self.masker.mask(text).text for text in rows["text"].to_pylist()]
+        columns = dict(zip(rows.column_names, rows.columns, strict=True))
+        columns["text"] = pa.array([text or None for text in texts], pa.string())
+        columns["report_count"] = pa.array(_report_counts(rows))
+        answers = self._answers(texts, limits)
+        columns["answered"] = pa.array([bool(each and each.is_crash) for each in answers])
+        columns["seen"] = pa.array([bool(each and each.seen) for each in answers])
+        for field in self.model.layout.answers:
+            values = pa.array([each.values.get(field.name) if each else None for each in answers])
+            columns[field.name] = values.cast(column_type(field))
+        return to_frame(pa.table(columns))
+
+    def stored_rows(self, name: str, timing: Timing) -> pd.DataFrame:
+        """A dataset's incidents. It may be another than the one that the model learned from."""
+        dataset, lineage = get_dataset(self.store, name), self.snapshot.lineage
+        if self.snapshot.layout.has_text and set(dataset.roles.mask or ()) != set(lineage.mask):
+            raise RoadriskError(
+                f"{name} is masked with other patterns than {self.stored.name} was trained under "
+                f"({', '.join(lineage.mask) or 'none'}). Load it with the same --mask, or train "
+                "on a new snapshot."
+            )
+        refresh_masking(self.store, dataset)
+        features = self._features(dataset)
+        return to_frame(pa.concat_tables(stream_rows(self.store, dataset, features, timing)))
+
+    def read_missing(self, name: str, rows: pd.DataFrame, **limits: Any) -> bool:
+        """Extract the stored narratives among `rows` that lack an answer. False if none does."""
+        if not self.extractor or not self.can_read:
+            return False
+        ids = rows["incident_id"][rows["text"].notna() & rows["is_crash"].isna()].tolist()
+        if ids:
+            batch = extract(name, db=self.store, extractor=self.extractor.name, ids=ids, **limits)
+            if batch.pause:
+                raise RoadriskError(batch.summary())
+        return bool(ids)
+
+    def _features(self, dataset: Dataset) -> Features:
+        keys = {column_key(field.name): key for key, field in dataset.keyed_fields().items()}
+        sources, inputs, absent = self.snapshot.lineage.columns, {}, []
+        for field in self.snapshot.layout.structured:
+            if field.name in sources:
+                key = keys.get(column_key(sources[field.name]))
+                if key is None and field in self.model.layout.structured:
+                    absent.append(sources[field.name])
+                inputs[key or f"absent{len(inputs)}"] = field
+        if absent:
+            log.info("%s lacks %s, which count as unknown.", dataset.name, ", ".join(absent))
+        return replace(Features.of(dataset, self.extractor), inputs=inputs)
+
+    def _inputs(self, chunk: Chunk) -> pa.Table:
+        reports, sources = chunk.reports, self.snapshot.lineage.columns
+        names = ("incident_id", "text", "occurred_at", "reported_at", "revision")
+        columns = {name: reports[name] for name in names}
+        columns |= {name: reports[name].cast(pa.float64()) for name in ("hour", "weekday")}
+        for field in self.model.layout.structured:
+            if field.name in sources:
+                columns[field.name] = typed(chunk.fields[sources[field.name]], field)
+        return pa.table(columns)
+
+    def _answers(self, texts: list[str | None], limits: dict[str, Any]) -> list[Answer | None]:
+        if not self.extractor:
+            return [None] * len(texts)
+        found = iter(read_texts(self.store, self.extractor, list(filter(None, texts)), **limits))
+        return [next(found) if text else None for text in texts]
+
+
+def _report_counts(rows: pa.Table) -> np.ndarray[Any, Any]:
+    """Each row's place among the revisions of its incident that came with it."""
+    order = ["incident_id", "reported_at", "revision"]
+    if len(rows["incident_id"].unique()) == len(rows):
+        return np.ones(len(rows))
+    frame = rows.select(order).to_pandas()
+    place = frame.groupby(order, dropna=False).ngroup()
+    return np.asarray(place.groupby(frame["incident_id"], dropna=False).rank(method="dense"))
