@@ -20,7 +20,7 @@ class AnswerFeatures(TabularFeatures):
             Derived(
                 Field(f"({field.name} count)", Kind.SCORE),
                 field.name,
-                [len(row) if np.iterable(row) else np.nan for row in objects(frame, field.name)],
+                [len([*row]) if np.iterable(row) else np.nan for row in objects(frame, field.name)],
             )
             for field in self.fields
             if field.kind in (Kind.CHOICES, Kind.QUOTES)

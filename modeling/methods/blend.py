@@ -4,10 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import f1_score
 
 from modeling.arrays import Floats
 from modeling.methods.classifier import Classifier, fit_copy, probabilities, validation_folds
+from modeling.severity.metrics import macro_f1
 
 FOLDS = 3
 # From the middle outwards, so that a tie goes to the more even blend.
@@ -33,11 +33,13 @@ class Blend(Classifier):
             for side, estimator in zip(held_out, pair, strict=True):
                 fitted = fit_copy(estimator, matrix, labels, members, fold.train)
                 side[fold.test] = probabilities(fitted, matrix[fold.test], self.classes_)
-        codes = np.searchsorted(self.classes_, labels)
-        self.alpha_ = max(
-            ALPHAS,
-            key=lambda alpha: f1_score(codes, _mix(alpha, *held_out).argmax(1), average="macro"),
-        )
+        truth = (labels[:, None] == self.classes_).astype(float)
+
+        def score(alpha: float) -> float:
+            chosen = np.eye(len(self.classes_))[_mix(alpha, *held_out).argmax(axis=1)]
+            return macro_f1(truth.T @ chosen)
+
+        self.alpha_ = max(ALPHAS, key=score)
         self.first_, self.second_ = (fit_copy(side, matrix, labels, members) for side in pair)
         return self
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from modeling.arrays import Floats
+from modeling.arrays import Floats, Mask
 
 
 class OutlierCapper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -30,6 +30,6 @@ class OutlierCapper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        matrix = validate_data(self, X, dtype=np.float64, reset=False)
-        outlying = (matrix < self.fences_[0]) | (matrix > self.fences_[1])
-        return np.where(outlying, matrix.clip(*self.caps_), matrix)
+        matrix: Floats = validate_data(self, X, dtype=np.float64, reset=False)
+        outlying: Mask = (matrix < self.fences_[0]) | (matrix > self.fences_[1])
+        return np.where(outlying, matrix.clip(self.caps_[0], self.caps_[1]), matrix)

@@ -71,7 +71,7 @@ class CostSensitive(Classifier):
     def predict_proba(self, X: ArrayLike) -> Floats:
         matrix = self._checked(X)
         votes: Floats = self.learner_.predict_proba(matrix) * self.votes_
-        return votes / votes.sum(axis=1, keepdims=True)
+        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
 
     def _watched_rows(self, codes: Ints, groups: Ints) -> Ints:
         """The rows that early stopping watches. A class that only they have is left to learn."""

@@ -48,8 +48,8 @@ class Features(TransformerMixin, BaseEstimator):
         encoded = [(encoder, block) for encoder, block in encoded if block.shape[1]]
         if not encoded:
             raise RoadriskError(
-                f"No input is left among {' and '.join(self.sources)}. Name other --sources, or "
-                "keep a column that screening leaves out by loading it with --features."
+                f"No input is left among {' and '.join(self.sources)}. Use the narratives with "
+                "--sources text, or keep a screened-out column by loading it with --features."
             )
         self.encoders_ = [encoder for encoder, _ in encoded]
         self.origins_: list[str] = []

@@ -64,7 +64,7 @@ class FuzzyRuleNetwork(TransformerMixin, Classifier):
         return np.hstack([strengths, softmax(self.prior_ + strengths @ self.consequents_, axis=1)])
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        return self.transform(X)[:, self.rules :]
+        return np.asarray(self.transform(X)[:, self.rules :])
 
 
 def _log_terms(memberships: Floats) -> Floats:

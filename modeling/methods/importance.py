@@ -51,7 +51,7 @@ class SelectionFusion(Selector):
 
     def _select(self, X: Floats, y: Ints) -> Mask:
         importance = shared(forest_importance, X, y, self.trees, self.random_state) * X.shape[1]
-        kept = importance > self.keep
+        kept: Mask = importance > self.keep
         spread = X.std(axis=0, dtype=float)
         standard = (X - X.mean(axis=0, dtype=float)) / np.where(spread > 0, spread, 1)
         correlations = np.abs(standard.T @ standard) / len(X)

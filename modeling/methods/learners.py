@@ -1,6 +1,6 @@
 """The studies' learners, the settings that a search tries, and their ways of stopping early."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sklearn.ensemble import (
@@ -24,13 +24,18 @@ MOST_TREES, PATIENCE = 1000, 20
 Weighted = tuple[Floats, Ints, Floats]
 """Rows, their classes and their weights."""
 
-# Lists and not distributions, because a stored model keeps its search space as plain data.
+Space = dict[str, Sequence[object]]
+"""Lists and not distributions, because a stored model keeps its search space as plain data."""
+
 _ROUNDS = [50, 75, 100, 150, 200, 300]
 _LEAF_ROWS = [1, 2, 5, 10, 20, 50, 100, 200]
-_BOOSTING = {"learning_rate": [0.02, 0.03, 0.05, 0.1, 0.2, 0.3], "max_depth": [3, 4, 5, 6, 8]}
-_SAMPLED = {"n_estimators": _ROUNDS, "colsample_bytree": [0.5, 0.75, 1.0]}
-_GROWN = {"max_depth": [4, 6, 8, 10, 12, 14, 16], "min_samples_leaf": _LEAF_ROWS}
-SEARCH_SPACES: dict[Learner, Mapping[str, Sequence[object]]] = {
+_BOOSTING: Space = {
+    "learning_rate": [0.02, 0.03, 0.05, 0.1, 0.2, 0.3],
+    "max_depth": [3, 4, 5, 6, 8],
+}
+_SAMPLED: Space = {"n_estimators": _ROUNDS, "colsample_bytree": [0.5, 0.75, 1.0]}
+_GROWN: Space = {"max_depth": [4, 6, 8, 10, 12, 14, 16], "min_samples_leaf": _LEAF_ROWS}
+SEARCH_SPACES: dict[Learner, Space] = {
     "xgboost": {**_BOOSTING, **_SAMPLED, "min_child_weight": [1, 3, 10, 30]},
     "lightgbm": {**_BOOSTING, **_SAMPLED, "min_child_samples": _LEAF_ROWS},
     "catboost": {**_BOOSTING, "n_estimators": _ROUNDS, "l2_leaf_reg": [1, 3, 10, 30]},

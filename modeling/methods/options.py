@@ -38,10 +38,11 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Method(BaseModel):
-    """How to model severity. With nothing given, it is the default model.
+    """How to model an outcome. With nothing given, it is the default model.
 
     `framing`, and `sources` other than embeddings, apply to the default model too. Any other
-    option asks for a published pipeline, whose learner is XGBoost unless one is named.
+    option asks for a published pipeline, whose learner is XGBoost (for durations, the random
+    forest) unless one is named.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -49,7 +50,7 @@ class Method(BaseModel):
     learner: Learner | None = None
     fusion: Fusion | None = None
     sources: Listed[Source] = ()
-    """Empty means whatever the default model finds, or structured fields and answers."""
+    """Empty means all that exist, but no text for a published severity pipeline."""
 
     selector: Listed[Selector] = ()
     """Applied in the order given."""

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -55,7 +56,7 @@ class TimedSearch(Classifier):
         matrix, labels, members = self._start_fit(X, y, groups)
         rows = sample_rows(labels, self.max_rows, self.random_state)
         self.trials_ = list(self._trials(matrix[rows], labels[rows], members[rows]))
-        self.best_params_, _ = max(self.trials_, key=lambda trial: trial[1], default=({}, 0))
+        self.best_params_ = max(self.trials_, key=itemgetter(1))[0] if self.trials_ else {}
         best = clone(self.estimator).set_params(**self.best_params_)
         self.best_estimator_ = fit_copy(best, matrix, labels, members)
         log.info(
@@ -79,7 +80,8 @@ class TimedSearch(Classifier):
         deadline = time.monotonic() + self.seconds
         folds = validation_folds(y, groups, FOLDS, self.random_state)
         drawn = ParameterSampler(self.space, self._draws(), random_state=self.random_state)
-        for params in [{}, *drawn] if folds else ():
+        candidates: list[dict[str, Any]] = [{}, *drawn] if folds else []
+        for params in candidates:
             candidate, risks = clone(self.estimator).set_params(**params), np.empty(len(y))
             for fold in folds:
                 if time.monotonic() >= deadline:

@@ -21,7 +21,12 @@ NAMES = {
     "knn": "KNN",
     "naive_bayes": "Naive Bayes",
 }
-RESAMPLERS = {"smote": "SMOTE", "adasyn": "ADASYN", "smotetomek": "SMOTETomek"}
+RESAMPLERS = {
+    None: "No resampling",
+    "smote": "SMOTE",
+    "adasyn": "ADASYN",
+    "smotetomek": "SMOTETomek",
+}
 SEARCHED = ("logistic", "random_forest", "gradient_boosting", "adaboost", "xgboost", "lightgbm")
 CLASS_WEIGHTS = (1, 2, 5)
 
@@ -106,7 +111,7 @@ def imbalance_plans(training_rows: int, classes: int, seconds: float) -> tuple[P
     resamplers = {
         f"{name}, {coded}": {"learner": "lightgbm", "resampler": resampler, "encoding": encoding}
         for encoding, coded in (("label", "label codes"), ("onehot", "one-hot"))
-        for resampler, name in {None: "No resampling", **RESAMPLERS}.items()
+        for resampler, name in RESAMPLERS.items()
     }
     smote = {"learner": "lightgbm", "resampler": "smote", "encoding": "label"}
     graded = {name.title(): {**smote, "framing": name} for name in ("multiclass", "cascade")}

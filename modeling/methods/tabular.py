@@ -94,7 +94,7 @@ def _typical(columns: Floats, kind: Kind) -> Floats:
     known = columns[np.isfinite(columns).all(axis=1)]
     if not len(known):
         return np.zeros(columns.shape[1])
-    if kind == Kind.NUMBER and np.ptp(known) == 0:
+    if kind == Kind.NUMBER and (known == known[0]).all():
         # A tick-or-blank column. Its median would make every row a tick.
         return np.asarray(known[0] - 1)
     if kind not in (Kind.CATEGORY, Kind.CHOICE):
