@@ -43,9 +43,8 @@ def latest_codes(store: Store, dataset: Dataset, column: str) -> dict[str, str]:
     for name, value in columns.items():
         if column_key(name) == column_key(column):
             return _by_incident(store, dataset, value)
-    raise RoadriskError(
-        f"{dataset.name} has no coded column named {column}. It has: {', '.join(columns) or 'none'}."
-    )
+    listed = ", ".join(columns) or "none"
+    raise RoadriskError(f"{dataset.name} has no coded column named {column}. It has: {listed}.")
 
 
 def _by_incident(
@@ -58,4 +57,4 @@ def _by_incident(
         .limit(limit)
     )
     with store.read() as db:
-        return {incident_id: found for incident_id, found in db.execute(query)}
+        return dict(db.execute(query).all())
