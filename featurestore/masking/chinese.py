@@ -1,11 +1,12 @@
 """Remove outcomes from Chinese, which often runs a collision and its outcome together."""
 
 import re
+from functools import lru_cache
 
 from featurestore.masking.chinese_words import COUNT, OUTCOME, PHYSICS
 from featurestore.masking.phrases import Phrases
 from featurestore.masking.scripts import HAN, both_scripts
-from featurestore.masking.seams import CUT, GAP, close_cuts
+from featurestore.masking.seams import GAP
 
 # Outcomes that are one word inside a statement of the collision. Each keeps its group.
 _INSIDE_A_COLLISION = Phrases(
@@ -20,12 +21,14 @@ _SENTENCE = re.compile(r"(?<=[。！？\n])")
 _CLAUSE = re.compile(
     r"((?:[(（][^()（）]{0,100}[)）]|\d[,.]\d{3}\b|\d\.\d|[^,;，；. ])+)([,;，；. ]*)"
 )
+_MARKS = ",;，；. "
+_VEHICLE = re.compile(both_scripts("车(?![上内])|[大小][客货]"))
 _CAUSE = "造成|导致|致使|致"
 # After the last physical word, any of these begins the approach to an outcome.
 _LEAD_UP = re.compile(
     both_scripts(
         rf"{_CAUSE}|[、及并且和但无未没已均经于约共计有现幸被]|其中|当场|驾驶|司机|乘[客车坐员]|人员|某人"
-        rf"|车[上内]|伤|直接|交通$|道路$|后$|{COUNT}+[余多]?(?:[人名位]|$)|[\d:;./]+$"
+        rf"|车[上内]|伤|直接|[回通]报|表示|确认|交通$|道路$|后$|{COUNT}+[余多]?(?:[人名位]|$)|[\d:;./]+$"
     )
 )
 _RESUME = re.compile(both_scripts("[、及并且和后]|系因|因"))
@@ -35,7 +38,7 @@ _DAMAGE = re.compile(both_scripts("损|毁|报废"))
 
 def remove_outcomes(text: str) -> str:
     """The text without its Chinese outcomes, and without each GAP in a Chinese sentence."""
-    text = _INSIDE_A_COLLISION.replace(text, lambda match: "".join(filter(None, match.groups())))
+    text = _INSIDE_A_COLLISION.rewrite(text, lambda match: "".join(filter(None, match.groups())))
     text = OUTCOME.replace(text, GAP)
     if GAP not in text:
         return text
@@ -59,31 +62,40 @@ def _mask_aside(aside: re.Match[str]) -> str:
 
 
 def _mask_clauses(sentence: str) -> str:
-    kept: list[str] = []
+    kept: list[tuple[str, str]] = []
+    comma = "，" if "，" in sentence or "," not in sentence else ","
     cause, after_outcome = "", False
     for clause, mark in _CLAUSE.findall(sentence):
         if GAP in clause:
-            head, *rest = clause.split(GAP)
-            parts = [_before_outcome(head), *(_after_outcome(part) for part in rest[:-1])]
-            parts = [parts[0], *map(_before_outcome, parts[1:]), _after_outcome(rest[-1])]
-            if not parts[0] and (opening := _OPENS_WITH_CAUSE.match(head)):
-                cause = opening[0]
-            clause, after_outcome = _join(parts, mark), not parts[-1]
+            head, *between, tail = clause.split(GAP)
+            parts = [
+                _before_outcome(head),
+                *(_before_outcome(_after_outcome(part)) for part in between),
+                _after_outcome(tail),
+            ]
+            if not parts[0]:
+                cause = opening[0] if (opening := _OPENS_WITH_CAUSE.match(head)) else cause
+                while not after_outcome and kept and not _is_about_the_crash(kept[-1][0]):
+                    kept.pop()  # It only led up to the outcome: "after the accident, ...".
+            clause, after_outcome = comma.join(filter(None, parts)), not parts[-1]
         elif after_outcome and not PHYSICS.occur_in(clause):
             continue  # The outcome's details: who, where to, and how they are.
         else:
             after_outcome = False
         if clause:
-            needs_cause = _DAMAGE.search(clause) and not _OPENS_WITH_CAUSE.match(clause)
-            kept += cause if needs_cause else "", clause, mark
+            needs_cause = cause and _DAMAGE.search(clause) and not _OPENS_WITH_CAUSE.match(clause)
+            kept.append(
+                (cause + clause if needs_cause else clause, mark[:1] + " " * (" " in mark[1:]))
+            )
             cause = ""
-    return close_cuts("".join(kept[:-1]).replace(GAP, CUT))
+    return "".join(clause + mark for clause, mark in kept).rstrip(_MARKS)
 
 
-def _join(parts: list[str], mark: str) -> str:
-    return ("，" if mark in ("", "，", "；") else ",").join(filter(None, parts))
+def _is_about_the_crash(clause: str) -> bool:
+    return bool(_VEHICLE.search(clause)) or PHYSICS.occur_in(clause)
 
 
+@lru_cache(maxsize=4096)  # Control rooms use the same few phrases over and over.
 def _before_outcome(text: str) -> str:
     """What comes before an outcome, without the words that only lead up to it."""
     if not text or not (physical := PHYSICS.spans(text)):
@@ -93,9 +105,10 @@ def _before_outcome(text: str) -> str:
     return text[: end + lead_up.start()].rstrip("(（:：") if lead_up else text
 
 
+@lru_cache(maxsize=4096)
 def _after_outcome(text: str) -> str:
     """What comes after an outcome, without the words that only finish it."""
     if not text or not (physical := PHYSICS.spans(text)):
         return ""
-    resume = _RESUME.search(text, 0, physical[0][0])
+    resume = _RESUME.search(text, 0, min(physical[0][0], 3))
     return (text[resume.end() :] if resume else text).lstrip("的为為)）:：")

@@ -7,17 +7,30 @@ from typing import NamedTuple
 _END = re.compile(
     r"""[.!?](?:[.!?"')\]]{0,4}+(?:\s+|$)|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|[。！？\n]"""
 )
-_ABBREVIATION = re.compile(
-    r"(?i:\b(?:mrs?|ms|approx|vs|poss|susp|est|sgt|ofc|e\.g|i\.e|(?:to|at|of) (?:st|mt|ft))\. )"
-    r"|(?i:\b(?:no|veh|hwy|rte?)\. \d)"
-    r"|(?i:\b(?:[a-z]|st|rd|ave|blvd|dr|hwy|inc|co|ft|veh|inj|drvr|ped|hosp|dept|jr))\. [a-z(]"
-)
+_BEFORE_ANYTHING = {"mr", "mrs", "ms", "approx", "vs", "poss", "susp", "est", "sgt", "e.g", "i.e"}
+_BEFORE_A_NUMBER = {"no", "veh", "hwy", "rt", "rte"}
+_BEFORE_A_NAME = ("by dr", "to st", "at st", "of st", "to mt", "at mt", "to ft")
+_BEFORE_LOWER_CASE = {
+    "st",
+    "rd",
+    "ave",
+    "blvd",
+    "dr",
+    "hwy",
+    "inc",
+    "ft",
+    "veh",
+    "drvr",
+    "ped",
+    "inj",
+}
 _JOINT = re.compile(
     r"\([^()]{0,300}\)"  # Nothing is split inside brackets.
     r"|(?P<mark>[,;:](?!\d) ?|[，；]| ?[–—] ?| --? | )"
-    r"(?:(?P<word>and|but|however|although|though|yet|while|when|after|before|because|until|where"
-    r"|who|whom|whose|which|that|then|so|as(?! a result| well)|as well as|due to|as a result of|&) "
-    r"|(?<=[^\w ] )|(?<=[^\w ])"
+    r"(?:(?P<word>(?:and|but|however|although|though|yet|while|when|after|before|because|until|where"
+    r"|who|whom|whose|which|that|then|so|as(?! a result| well)|as well as"
+    r"|due to|as a result of|&),?) "
+    r"|(?<=[,;:–—-] )|(?<=[,;:，；–—])"
     r"|(?=(?:killing|injuring|causing|resulting|leaving|sending|sustaining|suffering|requiring) ))",
     re.IGNORECASE,
 )
@@ -30,6 +43,10 @@ class Clause(NamedTuple):
     word: str
     text: str
 
+    @property
+    def is_relative(self) -> bool:
+        return self.word.lower() in ("who", "whom", "whose", "which", "that")
+
     def __str__(self) -> str:
         return f"{self.mark}{self.word} {self.text}" if self.word else self.mark + self.text
 
@@ -37,12 +54,21 @@ class Clause(NamedTuple):
 def split_sentences(text: str) -> Iterator[str]:
     start = 0
     for end in _END.finditer(text):
-        stop = end.start()
-        near = _ABBREVIATION.finditer(text, max(0, stop - 7), stop + 3)
-        if not any(found.start() < stop < found.end() - 1 for found in near):
+        if not (end[0] == ". " and _abbreviates(text, end.start())):
             yield text[start : end.end()]
             start = end.end()
     yield text[start:]
+
+
+def _abbreviates(text: str, stop: int) -> bool:
+    before, after = text[max(0, stop - 7) : stop].lower(), text[stop + 2 : stop + 3]
+    word = before.rpartition(" ")[2]
+    return (
+        word in _BEFORE_ANYTHING
+        or before.endswith(_BEFORE_A_NAME)
+        or (word in _BEFORE_A_NUMBER and after.isdigit())
+        or (word in _BEFORE_LOWER_CASE and after.islower())
+    )
 
 
 def split_clauses(sentence: str) -> Iterator[Clause]:

@@ -11,22 +11,26 @@ _DATE = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\w+ \w+,? \d{4})"
 _PROVINCES = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
 
 _IDENTIFIERS = either(rf"""
-    (?:\be-?mail(?: address)?[ :]*)?[\w.+-]+@[\w-]+(?:\.[\w-]+)+
+    (?:\be-?mail(?: address)?[ :]*)?[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
     \bhttps?://[!-~]*[\w/]
     {_PHONE_LABEL}(?:\+?\b1[ .-])?(?:\(\d{{3}}\) ?|\b\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}\b
     {_PHONE_LABEL}\+\d{{1,3}}[ -]?(?:\(?\d{{1,4}}\)?[ -]?){{1,3}}\d{{4,8}}\b
     {_PHONE_LABEL}(?:\(0\d{{1,3}}\) ?|\b0\d{{1,4}}[ -])\d{{3,4}}[ -]?\d{{3,4}}\b
     {_PHONE_LABEL}\b1[3-9]\d[ -]?[\d*]{{4}}[ -]?\d{{4}}\b
-    {_PHONE_LABEL[:-1]}\d{{3}}[ .-]?\d{{4}}\b
+    {_PHONE_LABEL[:-1]}\d{{3}}[ .-]?\d{{4}}\b|\b[2-9]\d\d-\d\d(?:[1-9]\d|0[1-9])\b
     (?:\bssn{_NUMBER})?\b\d{{3}}-\d\d-\d{{4}}\b
     \b(?:d\.?o\.?b\b\.?|date of birth|born(?: on)?)[ :]*{_DATE}
-    (?:\b(?:with|bearing) )?(?:\b(?-i:[A-Z]{{2}}) )?\b(?:licen[cs]e |number )?(?:plates?|tag|registration|reg|lic|lp|vin)\b\.?{_NUMBER}{_CODE}
-    \b(?:(?:driver'?s?|driving) )?(?:licen[cs]e|dl|oln|passport|ssn|policy|badge|employee id|id card){_NUMBER}{_CODE}
+    (?:\b(?:with|bearing) )?(?:\b(?-i:[A-Z]{{2}}) )?\b(?:licen[cs]e |number )?(?:plates?|tag
+        |registration|reg|lic|lp|vin)\b\.?{_NUMBER}{_CODE}
+    \b(?:(?:driver'?s?|driving) )?(?:licen[cs]e|dl|oln|passport|ssn|policy|badge|employee id
+        |id card){_NUMBER}{_CODE}
     \b(?:case|report|incident|citation|claim|reference) ?(?:number|no\b\.?|#|id\b)[ :#]*{_CODE}
     # Long numbers, Taiwan's ID cards, and plates from California, Britain and Taiwan.
     {_PHONE_LABEL}\b\d{{9,}}x?\b|\b\d{{6}}\*{{4,10}}\d{{2,4}}x?\b
-    (?-i:\b(?:[A-Z]\d{{7,9}}|\d[A-Z]{{3}}\d{{3}}|[A-Z]{{2}}\d\d ?[A-Z]{{3}}|[A-Z]{{3}}-?\d{{4}}|\d{{4}}-[A-Z]{{2}})\b)
-    (?-i:[{_PROVINCES}][A-Z][ ·•.-]?[A-Z\d*×]{{4,6}})[挂学警]?(?:号牌?)?
+    (?-i:\b(?:[A-Z]\d{{7,9}}|\d[A-Z]{{3}}\d{{3}}|[A-Z]{{2}}\d\d ?[A-Z]{{3}}|[A-Z]{{3}}-?\d{{4}}
+        |\d{{4}}-[A-Z]{{2}})\b)
+    (?-i:[{_PROVINCES}][A-Z][ ·•.-]?[A-Z\d*×]{{4,6}})[挂学警]?
+        (?:[(（]\p{{Han}}[A-Z][A-Z\d]{{4,5}}挂[)）])?(?:号牌?)?
     (?:车牌号?码?|车号|牌照|号牌)[为是:： ]*[A-Z\d]{{2,4}}-?[A-Z\d]{{2,4}}
 """)
 _CHINESE_LABEL = (

@@ -3,7 +3,7 @@
 import re
 import string
 
-from featurestore.masking.phrases import Phrases, words
+from featurestore.masking.phrases import Phrases, either
 from featurestore.masking.scripts import HAN
 
 # Words that mark English, police shorthand included. Those that are just as common in a
@@ -18,41 +18,41 @@ crash crashed collision collided accident struck strikes striking strike hit hit
 rearended sideswipe sideswiped swipe head front side left right lane lanes road roadway rd street
 ave hwy highway freeway ramp shoulder median ditch tree pole fence wall curb kerb guardrail barrier
 intersection junction light sign signal stop stopped stopping turn turned turning ran run lost
-speed speeding mph slow slowed brake braked braking failed fail yield fty ftyrow dui dwi mva mvc mvi
-nb sb eb wb north south east west northbound southbound eastbound westbound traveling travelling trav
-rolled rollover overturned flipped spun skidded swerved backed backing parked parking merged merging
-damage damaged dmg towed tow fire rain snow ice wet fog dark deer single multi minor severe serious
-injury injuries injured inj killed died dead hurt none unknown unk poss report reported narrative
-redacted contain confidential information see police officer traffic work zone airbag deployed
+speed speeding mph slow slowed brake braked braking failed fail yield fty ftyrow dui dwi mva mvc
+mvi nb sb eb wb north south east west northbound southbound eastbound westbound traveling
+travelling trav rolled rollover overturned flipped spun skidded swerved backed backing parked
+parking merged merging damage damaged dmg towed tow fire rain snow ice wet fog dark deer single
+multi minor severe serious injury injuries injured inj killed died dead hurt none unknown unk poss
+report reported narrative redacted contain confidential information see police officer traffic work
+zone airbag deployed
 """
 ENGLISH = frozenset(_ENGLISH.split())
 
 # Common words of other languages in the Latin script, and their words for casualties.
 _FOREIGN = Phrases(
-    words(r"""
-    # Spanish, Portuguese, Italian, Romanian
+    r"(?:^|[ (\n])"
+    + either(r"""
+    # Small words count in lower case only, which spares Los Angeles and El Camino.
     el|los|las|del|una|por|con|que|fue|se|su|al|y|en|de|la|contra|sin|dos|uma?|com|foi|em|ao|il|di
-    che|della|nel|sono|stato|uno|cu|veh[ií]culos?|ve[ií]c[ou]l[oi]s?|coche|carro|choque|conducente
-    herid[oa]s?|muert[oae]s?|lesionad[oa]s?|lesiones|falleci\w*|muri|ferid[oa]s?|mort[oaies]{0,2}
-    ferit[oaie]|morreu|accidente|acidente|incidente|ospedale|atropell?\w+
-    # French
-    le|les|une?|des|du|et|est|dans|sur|avec|au|aux|voiture|camion|conducteur|bless(?:é|e)s?
-    # German, Dutch, Nordic
-    der|das|und|ein|eine[mnr]?|mit|auf|wurden?|ist|dem|den|im|zu|nicht|fahrer\w*|\w*unfall|pkw|lkw
-    \w*verletzt\w*|tote[rn]?|het|een|werd|op|gewond\w*|och|og|ikke|ble|blev|skadad\w*
-    # Polish, Turkish, Indonesian, Tagalog
-    nie|jest|wypad\w+|kierowca|ve|bir|ile|kaza\w*|yang|dan|tewas|luka|mobil|ang|ng|mga
-    """),
-    # Names of places (Los Angeles, Via de la Valle) and English abbreviations.
+    che|della|nel|sono|stato|uno|cu|le|les|une?|des|du|et|est|dans|sur|avec|au|aux
+    der|das|und|ein|eine[mnr]?|mit|auf|wurden?|ist|dem|den|im|zu|nicht|het|een|werd|op|och|og|ikke
+    ble|blev|nie|jest|ve|bir|ile|yang|dan|ang|ng|mga
+    (?i:veh[ií]culos?|ve[ií]c[ou]l[oi]s?|coche|carro|choque|conducente|voiture|cami[oó]n|conducteur)
+    (?i:herid[oa]s?|muert[oa]s?|lesionad[oa]s?|lesiones|falleci\pL*|muri[oó]|ferid[oa]s?|mort[oaie]?s?)
+    (?i:ferit[oaie]|morreu|accidente|acidente|incidente|ospedale|atropell?\pL+|bless[ée]e?s|blessée?)
+    (?i:tuée?s?|décédée?s?|fahrer\w*|\w{0,20}unfall|pkw|lkw|\w{0,20}verletzt\w*|tote[rn]|getötet|gewond\w*)
+    (?i:v[ée]hicules?)|\p{Ll}*[à-öø-ſơưạ-ỹ]\p{Ll}*
+    (?i:skadad\w*|wypad\w+|kierowca|tewas|kecelakaan)
+    """)
+    + r"(?:$|[ ,.;:!?)\n])",
     unless=Phrases(
-        r"\b(?:El|La|Las|Los|De|Del|Des|Du|Le|Al)(?: (?:de|la|del|los|las))* \p{Lu}\w+"
-        r"| \p{Lu}\p{Ll}+(?: (?:de|del|la|las|los|du|y))*|\b(?:SE|SU|EST|ET|LA|DE|AL|OP|Y)\b"
-        r"|\w+['-](?:ve|op|de)\b|\b(?:en route|de-|y-|et al|est\.)"
+        r"\b(?:en +route|et +al|est\.)|\p{Lu}\pL+ +(?:(?:de|del|la|las|los|du|y) +)+\p{Lu}"
     ),
 )
 _OTHER_SCRIPT = Phrases(r"[^\P{L}\p{Latin}\p{Han}\p{Common}\p{Bopomofo}]+")
 _JAPANESE = Phrases("[両転軽険駅県]|死者[0-9]+名|追突|負傷者")
 _SENTENCE = re.compile(r"[.!?\n。]")
+_NAME = re.compile(r" [A-Z][a-z]+ [A-Z][a-z]")
 _SPACES = bytes(
     code if chr(code) in string.ascii_lowercase or code > 127 else 32 for code in range(256)
 )
@@ -73,19 +73,24 @@ def is_covered(text: str) -> bool:
     # The opening is enough to tell English from a language that no list here knows.
     opening = _words(text[:300])
     known = sum(map(_ENGLISH_BYTES.__contains__, opening))
-    return known * 10 >= len(opening) or sum(len(word) > 3 for word in opening) < _ENOUGH_TO_TELL
+    if known * 10 >= len(opening) or sum(len(word) > 3 for word in opening) < _ENOUGH_TO_TELL:
+        return True
+    inflected = sum(len(word) > 5 and word.endswith((b"ed", b"ing")) for word in opening)
+    names = len(_NAME.findall(text[:300]))
+    return (known + inflected) * 5 >= max(1, sum(len(word) > 2 for word in opening) - 2 * names)
 
 
 def _has_foreign_sentence(text: str) -> bool:
+    text = text.lower() if text.isupper() else text
     if not _FOREIGN.occur_in(text):
         return False
-    sentences = [sentence for sentence in _SENTENCE.split(text) if sentence.strip()]
-    for sentence in sentences:
-        if foreign := len(_FOREIGN.spans(sentence)):
-            known = sum(map(_ENGLISH_BYTES.__contains__, _words(sentence)))
-            alone = len(sentences) == 1 and not HAN.occur_in(sentence)
-            if foreign > known and (foreign > 1 or alone):
-                return True
+    for sentence in _SENTENCE.split(text):
+        # A match takes the space on each side, so neighbouring words need one each.
+        found = _FOREIGN.spans(sentence.replace(" ", "  "))
+        # A long word is about a crash, and counts double.
+        weight = sum(2 if end - start > 6 else 1 for start, end in found)
+        if weight > max(1, sum(map(_ENGLISH_BYTES.__contains__, _words(sentence)))):
+            return True
     return False
 
 

@@ -15,7 +15,7 @@ from featurestore.masking.english_words import OUTCOME
 from featurestore.masking.identifiers import cut_identifiers
 from featurestore.masking.language import is_covered
 from featurestore.masking.names import replace_names
-from featurestore.masking.phrases import Phrases
+from featurestore.masking.phrases import Phrases, replace_spans
 from featurestore.masking.seams import CUT, GAP, close_cuts, normalise
 from featurestore.masking.timestamps import cut_timestamps
 
@@ -55,18 +55,15 @@ class Masker:
 
     def _anonymise(self, text: str) -> str:
         # Every pattern sees the whole text, so that neither their order nor an overlap matters.
-        parts, end = [], 0
-        for start, stop in sorted(span for each in self._patterns for span in each.spans(text)):
-            if stop > max(start, end):
-                parts += text[end:start], GAP
-                end = stop
-        text = "".join([*parts, text[end:]])
+        spans = sorted(span for pattern in self._patterns for span in pattern.spans(text))
+        text = replace_spans(text, spans, GAP)
         return close_cuts(replace_names(cut_timestamps(cut_identifiers(text))))
 
 
 def _finish(text: str) -> str | None:
-    # Line breaks go too, or a missing paragraph would show.
-    return text.replace("\n", " ") if any(map(str.isalnum, text)) else None
+    if "\n" in text or "  " in text:
+        text = " ".join(text.split())  # Or a missing paragraph would show.
+    return text if any(map(str.isalnum, text)) else None
 
 
 def _compile(pattern: str) -> Phrases:

@@ -8,23 +8,26 @@ from featurestore.masking.scripts import both_scripts
 from featurestore.masking.seams import CUT, capitalise
 
 _GIVEN = """
-Aaron Adam Ahmed Alan Albert Alex Alice Amanda Amy Ana Andrew Angela Ann Anna Anthony Ashley Barbara
-Ben Benjamin Betty Bob Brandon Brenda Brian Bruce Carl Carlos Carol Catherine Charles Chris
+Aaron Adam Ahmed Alan Albert Alex Alice Amanda Amy Ana Andrew Angela Ann Anna Anthony Ashley
+Barbara Ben Benjamin Betty Bob Brandon Brenda Brian Bruce Carl Carlos Carol Catherine Charles Chris
 Christine Christopher Cynthia Daniel David Deborah Debra Dennis Diane Donald Donna Dorothy Douglas
 Edward Elizabeth Emily Emma Eric Ethan Frank Gary George Gregory Hannah Heather Helen Henry Jacob
-James Jane Janet Jason Jeffrey Jennifer Jeremy Jerry Jessica Jim Joe John Jonathan Jose Joseph Joshua
-Juan Julie Justin Karen Katherine Kathleen Keith Kenneth Kevin Kimberly Kyle Larry Laura Lauren Linda
-Lisa Luis Margaret Maria Mark Mary Matthew Megan Melissa Michael Michelle Miguel Mike Mohammed Nancy
-Nathan Nicholas Nicole Olivia Pamela Patricia Patrick Paul Peter Priya Rachel Raymond Rebecca Richard
-Robert Roger Ronald Ruth Ryan Samantha Samuel Sandra Sara Sarah Scott Sean Sharon Stephanie Stephen
-Steve Steven Susan Thomas Timothy Tom Tyler Walter Wei William Zachary
+James Jane Janet Jason Jeffrey Jennifer Jeremy Jerry Jessica Jim Joe John Jonathan Jose Joseph
+Joshua Juan Julie Justin Karen Katherine Kathleen Keith Kenneth Kevin Kimberly Kyle Larry Laura
+Lauren Linda Lisa Luis Margaret Maria Mark Mary Matthew Megan Melissa Michael Michelle Miguel Mike
+Mohammed Nancy Nathan Nicholas Nicole Olivia Pamela Patricia Patrick Paul Peter Priya Rachel
+Raymond Rebecca Richard Robert Roger Ronald Ruth Ryan Samantha Samuel Sandra Sara Sarah Scott Sean
+Sharon Stephanie Stephen Steve Steven Susan Thomas Timothy Tom Tyler Walter Wei William Zachary
 """
-_PLACES = frozenset(
-    """street st road rd avenue ave boulevard blvd drive dr lane ln way highway hwy freeway fwy
-    parkway pkwy expressway turnpike bridge tunnel park school airport county city center centre
-    hospital memorial trail court plaza square circle university college deere department police
-    patrol office mobility motors inc llc""".split()  # noqa: SIM905
-)
+# Capitalised words that make a phrase a place, a company, a make or a piece of equipment.
+_THINGS = """
+street st road rd avenue ave boulevard blvd drive dr lane ln way highway hwy freeway fwy parkway
+pkwy expressway turnpike bridge tunnel park school airport county city center centre hospital
+memorial trail court plaza square circle university college department police patrol office mobility
+motors inc llc deere toyota honda chevrolet nissan subaru tesla system assist assistance monitoring
+warning crossing detection alert attention control
+"""
+_NOT_NAMES = frozenset(_THINGS.split())
 _WORD = r"(?:Mc|Mac|O'|De)?\p{Lu}\p{Ll}+(?:-\p{Lu}\p{Ll}+)?"
 _MORE = rf"(?: (?:[A-Z]\.? )?{_WORD})"
 _TITLE = r"(?:Mrs?|Ms|Miss|Mx|Dr|Officer|Ofc|Trooper|Deputy|Sgt|Sergeant|Constable|Detective)\.?"
@@ -33,20 +36,21 @@ _ROLE = (
     r"|victim|occupant)(?: #?\d)?"
 )
 _NAMED = r"(?i:,? \b(?:(?:later |was )?identified as|named|name:))"
+_AGE = r"(?:, (?:aged? )?\d\d,| \(\d\d\))"
 _ANY_GIVEN = "|".join(_GIVEN.split())
 _CAPITALS = rf"(?:{_ANY_GIVEN.upper()})"
 _NAME = either(rf"""
     {_TITLE}(?: [A-Z]\.)?{_MORE}{{1,4}}
     (?:{_ANY_GIVEN}){_MORE}{{1,4}}
-    {_WORD}{_MORE}{{1,2}}(?:, (?:aged? )?\d\d,| \(\d\d\))
+    {_WORD}{_MORE}{{1,2}}{_AGE}
     MRS?\.? (?:{_CAPITALS} )?[A-Z]{{2,}}
-    {_CAPITALS} (?:[A-Z]\.? )?[A-Z]{{2,}}(?: (?:{"|".join(sorted(_PLACES)).upper()})\b)?
+    {_CAPITALS} (?:[A-Z]\.? )?[A-Z]{{2,}}(?: (?:{"|".join(_THINGS.split()).upper()})\b)?
     [A-Z]{{2,}}, {_CAPITALS}\b
 """)
 # A name after a role can simply go. Any other is some clause's subject or object.
 _ENGLISH = Phrases(
-    rf"(?P<role>{_ROLE}(?:[,:]? | \()|{_NAMED} )(?P<name>{_NAME}|{_WORD}{_MORE}{{1,3}}),?"
-    rf"|\b(?P<alone>{_NAME})",
+    rf"(?P<role>{_ROLE}(?:[,:]? | \()|{_NAMED} |\b(?i:driven|ridden) by )"
+    rf"(?P<name>{_NAME}|{_WORD}{_MORE}{{1,3}})(?:{_AGE}|,)?|\b(?P<alone>{_NAME}){_AGE}?",
     unless=Phrases(
         rf"\b(?:San|Santa|St\.?|Saint|Fort|Port|Lake|Mount|(?i:on|onto|along)) (?:{_ANY_GIVEN})\b"
         rf"|\b(?:SAN|SANTA|ST|ON|ONTO|SKID|TIRE|YAW|MILE) {_CAPITALS}\b|\b(?:{_WORD}|\d\w+) Dr\b"
@@ -66,7 +70,7 @@ _CHINESE = Phrases(
         r"(?:某某|某[明华军伟强平国东林海龙生英芳兵]?|[○〇Ｏ*×]{1,2}[明华军伟强平国]?|姓(?:男子|女子)?"
         r"|\p{Han}?(?:先生|女士|小姐))"
         rf"|(?P<before>{_CHINESE_ROLE}|^|[，。,\x01]){_SURNAME}\p{{Han}}{{1,2}}?"
-        r"(?P<after>驾驶|驾车|骑乘|[(（，,][男女])"
+        r"(?P<after>驾驶|驾车|骑乘|未[保按注确]|承担|负[全主次同]|无证|醉酒|[(（，,][男女])"
     ),
     unless=Phrases(
         both_scripts(
@@ -78,25 +82,28 @@ _CHINESE = Phrases(
 
 
 def replace_names(text: str) -> str:
-    return _CHINESE.replace(_replace_english(text), _chinese_stand_in)
+    return _CHINESE.rewrite(_replace_english(text), _chinese_stand_in)
 
 
 def _replace_english(text: str) -> str:
     surnames = set()
 
     def stand_in(match: Match) -> str:
-        parts = re.findall(r"[^\W\d][\w'-]+", match["name"] or match["alone"])
-        lowered = [part.lower() for part in parts]
-        if not _PLACES.isdisjoint(lowered) or not ENGLISH.isdisjoint(lowered):
-            return str(match[0])
+        whole, role = text[match.start() : match.end()], match["role"]
+        parts = re.findall(r"\b(?!aged?\b)[^\W\d][\w'-]+", match["name"] or match["alone"])
+        if any(part.lower() in _NOT_NAMES or part.lower() in ENGLISH for part in parts):
+            return whole
         surnames.add(parts[-1])
-        if role := match["role"]:
-            if not re.match(_ROLE, role):
-                return CUT
-            return str(role + CUT if role.endswith("(") else role.rstrip(",: "))
-        return _someone(text, match.start())
+        age = found[0] if (found := re.search(_AGE + "$", whole)) else ""
+        if role is None:
+            return _someone(text, match.start()) + age
+        if role.lower().endswith(" by "):
+            return f"{role}a person{age or ',' * whole.endswith(',')}"
+        if role.endswith("("):
+            return f"{role}{CUT}"
+        return f"{role.rstrip(',: ') if re.match(_ROLE, role) else CUT}{age}"
 
-    masked = _ENGLISH.replace(text, stand_in)
+    masked = _ENGLISH.rewrite(text, stand_in)
     if not surnames:
         return masked
     # Reports give a name in full once, and the surname alone from then on.

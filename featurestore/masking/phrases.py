@@ -1,6 +1,6 @@
 """Lists of patterns, searched by RE2 in one pass whose time is linear in the text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,11 @@ _OPTIONS.log_errors = False
 
 
 def either(lines: str) -> str:
-    """One group that matches any line. A line that starts with `# ` is a comment."""
-    stripped = (line.strip() for line in lines.splitlines())
+    """One group that matches any line.
+
+    A line that starts with `# ` is a comment, and one indented twice continues the line above.
+    """
+    stripped = (line.strip() for line in lines.replace("\n" + " " * 8, "").splitlines())
     return f"(?:{'|'.join(line for line in stripped if line and not line.startswith('# '))})"
 
 
@@ -51,21 +54,42 @@ class Phrases:
     def spans(self, text: str) -> list[tuple[int, int]]:
         if not self._screen.Match(text):
             return []
-        return [match.span() for match in self._regex.finditer(self._hide_look_alikes(text))]
+        # RE2 works in bytes, and counting characters here takes half the time of its own way.
+        data = self._hide_look_alikes(text).encode()
+        spans, position, read = [], 0, 0
+        for match in self._regex.finditer(data):
+            first, last = match.span()
+            start = position + len(data[read:first].decode())
+            position, read = start + len(data[first:last].decode()), last
+            spans.append((start, position))
+        return spans
 
-    def replace(self, text: str, by: str | Callable[[Match], str]) -> str:
-        """The text with each match replaced, or the very same object if there is none."""
+    def replace(self, text: str, by: str) -> str:
+        return replace_spans(text, self.spans(text), by)
+
+    def rewrite(self, text: str, by: Callable[[Match], str]) -> str:
         if not self._screen.Match(text):
             return text
-        parts, end = [], 0
-        for match in self._regex.finditer(self._hide_look_alikes(text)):
-            start, stop = match.span()
-            if stop > start:
-                parts += text[end:start], by if isinstance(by, str) else by(match)
-                end = stop
-        return "".join([*parts, text[end:]])
+        matches = self._regex.finditer(self._hide_look_alikes(text))
+        return _splice(text, ((*match.span(), by(match)) for match in matches))
 
     def _hide_look_alikes(self, text: str) -> str:
-        if self._unless is None:
+        """The text at the same length with its look-alikes struck out, or the same object."""
+        if self._unless is None or not (spans := self._unless.spans(text)):
             return text
-        return self._unless.replace(text, lambda match: "~" * len(match[0]))
+        return _splice(text, ((start, stop, "~" * (stop - start)) for start, stop in spans))
+
+
+def replace_spans(text: str, spans: list[tuple[int, int]], by: str) -> str:
+    """Replace sorted spans, which may overlap."""
+    return _splice(text, [(start, stop, by) for start, stop in spans]) if spans else text
+
+
+def _splice(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
+    parts: list[str] = []
+    end = 0
+    for start, stop, new in changes:
+        if stop > max(start, end):
+            parts += text[end:start], new
+            end = stop
+    return "".join([*parts, text[end:]])

@@ -1,6 +1,6 @@
 """Dates and times of day, with the words that introduce them."""
 
-from featurestore.masking.phrases import Phrases, either
+from featurestore.masking.phrases import Phrases, either, replace_spans
 from featurestore.masking.scripts import both_scripts
 from featurestore.masking.seams import CUT
 
@@ -17,10 +17,13 @@ _CLOCK = r"[0-2]?\d[:：][0-5]\d(?:[:：][0-5]\d)?"
 _ENGLISH = either(rf"""
     \b(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d(?:T{_CLOCK}(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?
     \b{_WEEKDAY}[0-3]?\d(?:/[0-3]?\d/(?:19|20)?|-[0-3]?\d-(?:19|20)|\.[0-3]?\d\.(?:19|20))\d\d\b
+    \b[01]?\d/\[x+\]/(?:20)?\d\d\b
+    \[x+\], (?:19|20)\d\d\b
     \b[01]\d-[0-3]\d-\d\d\b
     \b{_WEEKDAY}(?:the )?{_DAY}(?: of |[ -]){_MONTH}\b(?:,? {_YEAR}|-\d\d(?:\d\d)?\b)?
-    \b{_WEEKDAY}{_MONTH}\.?,? (?:of )?(?:{_DAY}(?:,? ?{_YEAR})?|{_YEAR})
-    (?:\b[01]?\d/[0-3]?\d[, ]{{0,2}})?{_CLOCK}(?:{_HALF}| ?(?:hours|hrs?|h)\b)?{_ZONE}
+    \b{_WEEKDAY}{_MONTH}\.?,?(?: of | |\b)(?:{_DAY}(?:,? ?{_YEAR})?|{_YEAR})
+    (?:\b[01]?\d/[0-3]?\d(?: at |[, ]{{0,2}}))?{_CLOCK}
+        (?:{_HALF}| ?(?:hours|hrs?|h)\b)?{_ZONE}
     \b[01]?\d(?:\.?[0-5]\d)?{_HALF}{_ZONE}
     \b[0-2]\d[0-5]\d ?(?:hours|hrs?)\b{_ZONE}
 """)
@@ -38,7 +41,7 @@ _CHINESE = either(rf"""
     (?:\d{{1,2}}日|当日|当天|次日)?{_PERIOD}(?:{_CLOCK}分?|[0-2]?\d[时点][半整钟]?(?:\d\d\b)?)
     {_PERIOD[:-1]}{_N}{{1,3}}[时点][半整钟]?
     \b(?:1\d\d/)?[01]\d/[0-3]\d,(?:\d{{3,4}}\b)?
-    \b[0-2]\d;[0-5]\d\b
+    \b[0-2]\d[;:][;:]?[0-5]?\d\b
 """)
 
 _TIMESTAMPS = Phrases(
@@ -52,10 +55,12 @@ _TIMESTAMPS = Phrases(
 
 
 def cut_timestamps(text: str) -> str:
-    # The full stop of "p.m." may also end the sentence.
-    return _TIMESTAMPS.replace(
-        text, lambda match: CUT + "." * (match[0][-1] == "." and _ends_sentence(text, match.end()))
-    )
+    spans = [
+        # The full stop of "p.m." may also end the sentence.
+        (start, end - 1 if text[end - 1] == "." and _ends_sentence(text, end) else end)
+        for start, end in _TIMESTAMPS.spans(text)
+    ]
+    return replace_spans(text, spans, CUT)
 
 
 def _ends_sentence(text: str, position: int) -> bool:

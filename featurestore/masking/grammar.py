@@ -1,0 +1,97 @@
+"""Mend English clauses whose subject, main verb or connective went with an outcome."""
+
+import re
+
+from featurestore.masking.clauses import Clause
+from featurestore.masking.english_words import OUTCOME, PERSON, PHYSICS
+from featurestore.masking.phrases import Phrases, words
+from featurestore.masking.seams import GAP
+
+VERB = (
+    r"(?:was|were|is|are|had|has|did|\w{2,}ed|struck|hit|ran|lost|fell|drove|rode|left|came|went"
+    r"|spun|slid|thrown|fled|caught|made)\b"
+)
+_STARTS_WITH_VERB = re.compile(rf"(?:(?:then|later|\w+ly) )?{VERB}", re.I)
+_SUBJECT = re.compile(
+    r"(.{1,80}?) (?:(?:later|also|then) )?(?:(were|are)|was|is|had|has|died|sustained|suffered"
+    r"|received|reported|complained|alleged|claimed|refused|declined|appeared|stated|said|did)\b",
+    re.I,
+)
+_PASSIVE = re.compile(r"(?:ejected|thrown|trapped|pinned|\w+ by)\b", re.I)
+GERUND = re.compile(r"(\w{2,})ing\b", re.I)
+_IRREGULAR = "hitt:hit strik:struck los:lost runn:ran driv:drove fall:fell leav:left rid:rode \
+spinn:spun slid:slid go:went"
+_PAST = dict(pair.split(":") for pair in _IRREGULAR.split())
+_CAUSES = re.compile(
+    r"(?:causing|resulting in|(?:\S+ ){0,4}(?:caused|resulted in|reported|sustained|alleged)) ",
+    re.I,
+)
+_NEGATED_ITEM = re.compile(r"(?:or )?(?:\w+ )?(?:damage|air ?bag|tow)\S*(?: \w+s)?$", re.I)
+_SUBORDINATE = re.compile(r"(?:after|when|while|as|although|though|because) (?!\w+ing\b)", re.I)
+_DAMAGE = re.compile(r"(?!the |no |there )(?:\w+ ){0,2}damages?(?: to |$)", re.I)
+_SOMEONE = Phrases(words(rf"{PERSON}|one|both|all"))
+
+
+def stand_alone(clauses: list[Clause], following: Clause) -> list[Clause]:
+    """Make a sentence of clauses that have lost their main verb.
+
+    "After it rolled" becomes "it rolled", and "a man, who was struck" becomes "a man was struck".
+    """
+    opening = _SUBORDINATE.match(clauses[0].text)
+    if opening and not any("," in clause.mark for clause in clauses):
+        return [Clause("", "", clauses[0].text[opening.end() :]), *clauses[1:]]
+    if not _STARTS_WITH_VERB.match(following.text):
+        return clauses
+    for number, clause in enumerate(clauses):
+        if clause.is_relative and _STARTS_WITH_VERB.match(clause.text):
+            return [*clauses[:number], Clause(" ", "", clause.text), *clauses[number + 1 :]]
+        if PHYSICS.occur_in(clause.text):
+            break
+    return clauses
+
+
+def reattach(clause: Clause, gone: list[Clause], is_first: bool) -> Clause:
+    """Give a clause the subject and the connective that went with the clauses before it."""
+    first = gone[0]
+    cause = _CAUSES.match(first.text) if _DAMAGE.match(clause.text) else None
+    text = cause[0] + clause.text if cause else _completed(clause, gone)
+    if is_first:
+        return Clause("", "", text)
+    both_participles = GERUND.match(clause.text) and GERUND.match(first.text)
+    if cause or both_participles or (first.word and not first.is_relative):
+        return first._replace(text=text)
+    if clause.is_relative and text != clause.text:
+        return Clause(clause.mark, "and", text)
+    return clause._replace(text=text)
+
+
+def _completed(clause: Clause, gone: list[Clause]) -> str:
+    text = clause.text
+    if not clause.word and _NEGATED_ITEM.match(text) and re.search(r"(?i)\bno ", gone[-1].text):
+        return "there were no " + text.removeprefix("or ")  # "no injuries, damage or tows"
+    subject, was = _subject(gone)
+    if _STARTS_WITH_VERB.match(text) and (subject or clause.is_relative):
+        auxiliary = f" {was}" if _PASSIVE.match(text) else ""
+        return f"{subject or 'a person'}{auxiliary} {text}"
+    if not (subject and (gerund := GERUND.match(text))):
+        return text
+    if clause.word.lower() == "while":
+        return f"{subject} {was} {text}"
+    stem = gerund[1].lower()
+    return (
+        f"{subject} {was if stem == 'be' else _PAST.get(stem, stem + 'ed')}{text[gerund.end() :]}"
+    )
+
+
+def _subject(gone: list[Clause]) -> tuple[str, str]:
+    """Who the removed clauses were about, and the form of "was" that goes with them."""
+    for clause in gone:
+        if clause.is_relative or _STARTS_WITH_VERB.match(clause.text):
+            continue
+        found = _SUBJECT.match(clause.text)
+        subject = found[1] if found else clause.text
+        if len(subject) > 80 or GAP in subject or OUTCOME.occur_in(subject):
+            continue
+        if _SOMEONE.occur_in(subject):
+            return subject, "were" if found and found[2] else "was"
+    return "", "was"

@@ -1,0 +1,67 @@
+import json
+
+import pandas as pd
+import pytest
+
+from featurestore.errors import RoadriskError
+from roadrisk.masking import mask
+
+REPORTS = pd.DataFrame(
+    {
+        "Driver": ["Ann Example", "b", "c", "d", "e"],
+        "Crash Narrative": [
+            "V1 hit a wall, killing the driver.",
+            None,
+            "El conductor murió en el lugar.",
+            "=1+1 the van rolled over, code 7.",
+            "No injuries.",
+        ],
+    }
+)
+
+
+@pytest.fixture
+def reports(tmp_path):
+    REPORTS.to_csv(tmp_path / "reports.csv", index=False)
+    return tmp_path / "reports.csv"
+
+
+def test_mask_writes_every_row_in_order_and_no_other_column(cli, reports, tmp_path):
+    out = tmp_path / "masked.csv"
+    result = cli(
+        "mask", reports, "--text", "crash narrative", "--out", out, "--mask", r"code \d", "--json"
+    )
+    written = pd.read_csv(out, keep_default_na=False)
+    assert written.to_dict("list") == {
+        "line": [2, 3, 4, 5, 6],
+        "masked": ["V1 hit a wall.", "", "", "'=1+1 the van rolled over.", ""],
+        "stated_outcome": [True, False, False, True, True],
+        "withheld": [False, False, True, False, False],
+    }
+    counts = {"rows": 5, "stated_outcome": 3, "empty": 2, "withheld": 1}
+    assert json.loads(result.out) == counts | {"out": str(out)}
+
+
+def test_withheld_text_names_the_option_that_keeps_it(cli, reports, tmp_path):
+    command = ["mask", reports, "--text", "Crash Narrative", "--out", tmp_path / "out.csv"]
+    assert "--any-language" in cli(*command).out
+    assert "0 withheld" in cli(*command, "--any-language").out
+    assert "murió" in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_a_dataframe_is_masked_without_a_file():
+    assert (
+        mask(REPORTS, "Crash Narrative", mask="the van")["masked"][3] == "=1+1 rolled over, code 7."
+    )
+
+
+def test_a_missing_column_is_named_with_the_ones_there_are(reports):
+    with pytest.raises(RoadriskError, match=r"no column story.*Driver, Crash Narrative"):
+        mask(reports, "story")
+
+
+def test_the_original_is_never_overwritten(reports):
+    before = reports.read_bytes()
+    with pytest.raises(RoadriskError, match="replace the original"):
+        mask(reports, "Crash Narrative", out=reports)
+    assert reports.read_bytes() == before
