@@ -6,6 +6,10 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import joblib
+import numpy as np
+
+MOST_BYTES = 500_000_000
+"""Past this much in arrays, the results that were used longest ago are forgotten."""
 
 Result = TypeVar("Result")
 
@@ -30,7 +34,13 @@ def shared(step: Callable[..., Result], *arguments: object) -> Result:
     if results is None:
         return step(*arguments)
     key = joblib.hash((step, arguments))
-    if key not in results:
-        results[key] = step(*arguments)
-    result: Result = results[key]
+    result: Result = results.pop(key) if key in results else step(*arguments)
+    results[key] = result
+    while sum(map(_array_bytes, results.values())) > MOST_BYTES:
+        del results[next(iter(results))]
     return result
+
+
+def _array_bytes(result: object) -> int:
+    parts = result if isinstance(result, tuple) else (result,)
+    return sum(part.nbytes for part in parts if isinstance(part, np.ndarray))

@@ -20,7 +20,8 @@ class SpatialClusters(TransformerMixin, BaseEstimator):
 
     DBSCAN holds every point's neighbours at once, which in a city grows with the square of the
     points. So they are first merged into weighted cells a tenth of `eps` wide, of which none has
-    more than about 300 neighbours. A point with a missing coordinate is noise.
+    more than about 300 neighbours. A point with a missing coordinate is noise. Clusters are
+    numbered from the largest down.
     """
 
     def __init__(self, eps: float = 0.02, min_samples: int = 10) -> None:
@@ -36,7 +37,9 @@ class SpatialClusters(TransformerMixin, BaseEstimator):
             found = DBSCAN(CELLS_PER_EPS, min_samples=self.min_samples, algorithm="kd_tree")
             found.fit(cells, sample_weight=counts)
             cores = found.core_sample_indices_
-            self.cores_, self.clusters_ = cells[cores], found.labels_[cores]
+            sizes = np.bincount(found.labels_[cores], counts[cores])
+            ranks = np.argsort(np.argsort(-sizes, kind="stable"))
+            self.cores_, self.clusters_ = cells[cores], ranks[found.labels_[cores]]
         return self
 
     def transform(self, X: ArrayLike) -> Floats:

@@ -10,12 +10,14 @@ from modeling.arrays import Floats
 from modeling.encoding import numbers
 from modeling.methods.options import Encoding
 from modeling.methods.sharing import shared
-from modeling.methods.spatial import SpatialClusters
+from modeling.methods.spatial import NOISE, SpatialClusters
 from modeling.methods.tabular import Derived, TabularFeatures
 
 SATURDAY = 5
 SLOT_ENDS = (6, 18)
 SLOTS = ("0-6", "6-18", "18-24")
+ONEHOT_CLUSTERS = 30
+"""A country has hundreds. Those after the largest share one column."""
 
 
 class StructuredFeatures(TabularFeatures):
@@ -53,8 +55,11 @@ class StructuredFeatures(TabularFeatures):
             derived.append(Derived(Field("(weekend)", Kind.FLAG), "weekday", weekend))
         if self.coordinates:
             clusters = self.clusters_.transform(_points(frame, self.coordinates))[:, 0]
-            field = Field("(cluster)", Kind.CATEGORY)
-            derived.append(Derived(field, self.coordinates[0], clusters.astype(int).astype(str)))
+            last = self.clusters_.clusters_.max(initial=NOISE)
+            last = min(last, ONEHOT_CLUSTERS) if self.encoding == "onehot" else last
+            field = Field("(cluster)", Kind.CHOICE, tuple(map(str, range(NOISE, last + 1))))
+            names = clusters.clip(max=last).astype(int).astype(str)
+            derived.append(Derived(field, self.coordinates[0], names))
         return derived
 
 

@@ -49,3 +49,11 @@ def test_memory_stays_small_in_a_dense_city():
     tracemalloc.stop()
 
     assert peak < 20e6
+
+
+def test_clusters_are_numbered_from_the_largest_down():
+    places = np.array([[1, 1], [2, 2], [3, 3]])
+
+    clusters = SpatialClusters().fit(places.repeat([11, 30, 20], axis=0))
+
+    assert clusters.transform(places)[:, 0].tolist() == [2, 0, 1]

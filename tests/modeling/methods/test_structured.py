@@ -58,3 +58,10 @@ def test_the_cluster_tells_two_towns_apart():
     towns = frame[:2].assign(lat=[51.5, 53.4], lon=-1.0)
 
     assert encoded(encoder, towns)["(cluster)"].nunique() == 2
+
+
+def test_one_hot_gives_the_smaller_clusters_one_column():
+    places = pd.DataFrame({"lat": np.arange(40.0).repeat(10), "lon": 0.0})
+    encoder = StructuredFeatures((), ("lat", "lon"), "onehot").fit(places)
+
+    assert encoded(encoder, places).sum().tolist() == [0, *[10] * 30, 100]
