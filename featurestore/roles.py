@@ -127,6 +127,13 @@ class Roles(Options):
         value = getattr(self, role) or ()
         return (value,) if isinstance(value, str) else value
 
+    def column_keys(self, *roles: str) -> list[str]:
+        return [column_key(name) for role in roles for name in self.columns(role)]
+
+    def outcome_columns(self, role: str) -> tuple[str, ...]:
+        """An end's columns, less a date that it shares with the start, which gives nothing away."""
+        return tuple(name for name in self.columns(role) if name not in self.columns("time"))
+
     def missing_codes(self) -> list[tuple[str, str]]:
         """Each (column, value) that means unknown. No column means every field."""
         pairs = (item.rpartition("=") for item in self.missing or ())
@@ -134,8 +141,8 @@ class Roles(Options):
 
     def inputs(self, fields: Iterable[Field]) -> tuple[Field, ...]:
         """Which of a dataset's stored fields a model may learn from."""
-        barred = {column_key(c) for role in ("ignore", *OUTCOMES) for c in self.columns(role)}
-        wanted = {column_key(c) for role in ("features", "lat", "lon") for c in self.columns(role)}
+        barred = self.column_keys("ignore", *OUTCOMES)
+        wanted = self.column_keys("features", "lat", "lon")
         return tuple(
             field
             for field in fields

@@ -46,7 +46,7 @@ _CLOCK = re.compile(
     r" ?(?P<zone>[a-z]{1,4})? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
 )
 _NOT_A_DATE = "is not a date; write it like 2024-01-31"
-_NOT_A_TIME = "is not a time of day; write it like 18:45"
+_NOT_A_TIME = "is not a time of day; write it like 18:45, or list it in --missing"
 
 
 def _plain(text: str) -> str:

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 NO_VALUE = frozenset(
     {"n/a", "na", "nan", "nat", "null", "<na>", "\\n", "inf", "-inf", "infinity", "-infinity"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "-", "—"}
 )
-"""How R, pandas, databases and spreadsheets write a missing value, in lower case."""
+"""How people, R, pandas, databases and spreadsheets write a missing value, in lower case."""
 
 _UNTIDY = re.compile("\r\n?|[\0\ufeff\xa0\u202f]")
 _TIDIED = {"\r\n": "\n", "\r": "\n", "\0": "", "\ufeff": "", "\xa0": " ", "\u202f": " "}

@@ -91,7 +91,7 @@ def _open_file(given: Path, scratch: Scratch, sheet: str | None, usual_sheet: st
         return open_json_lines(path, name)
     if opening.startswith(("[{", "[]")):
         return open_json_array(path, name)
-    return open_delimited(path, name)
+    return open_delimited(path, name, scratch)
 
 
 @contextlib.contextmanager

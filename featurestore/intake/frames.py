@@ -1,6 +1,7 @@
 """Tables that come typed: Parquet files, DataFrames and single records."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
+from featurestore.errors import RoadriskError
 from featurestore.intake import limits
 from featurestore.intake.cells import from_arrow, from_values
 from featurestore.intake.layout import name_columns
@@ -17,15 +19,22 @@ from featurestore.intake.source import Batch, Source
 
 
 def open_record(record: Mapping[Any, object]) -> Source:
-    names = name_columns(list(map(str, record))).values()
-    row = from_values(list(record.values()))
-    batch = Batch(np.ones(1, np.int64), {name: row[n : n + 1] for n, name in enumerate(names)})
-    return Source("the record", tuple(names), lambda: iter([batch]), is_record=True)
+    return replace(_one_row("the record", record, list(record.values())), is_record=True)
+
+
+def _one_row(name: str, header: Iterable[object], values: Sequence[object]) -> Source:
+    names = tuple(name_columns(list(map(str, header))).values())
+    row = from_values(values)
+    batch = Batch(np.ones(1, np.int64), {column: row[n : n + 1] for n, column in enumerate(names)})
+    return Source(name, names, lambda: iter([batch]))
 
 
 def open_frame(frame: pd.DataFrame) -> Source:
     if any(name is not None and name not in frame for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
+    if len(frame) == 1:  # Taking it apart by column would cost more than scoring it.
+        row = [v.date() if _is_midnight(v) else v for v in frame.to_numpy(object)[0]]
+        return _one_row("the DataFrame", frame.columns, row)
     names = tuple(name_columns(list(map(str, frame.columns))).values())
     columns = [column for _, column in frame.items()]
     dates = [
@@ -58,6 +67,10 @@ def open_parquet(path: Path, name: str) -> Source:
         with pa.parquet.ParquetFile(path, buffer_size=limits.MEGABYTE, pre_buffer=False) as file:
             yield from file.iter_batches(limits.BATCH_ROWS, columns=columns, use_threads=False)
 
+    if (rows := pa.parquet.read_metadata(path).num_rows) > limits.PARQUET_ROWS:
+        raise RoadriskError(
+            f"{name} has {rows:,} rows, and the limit is {limits.PARQUET_ROWS:,}. Split it."
+        )
     # pandas saves an unnamed index under such a name.
     fields = [f for f in pa.parquet.read_schema(path) if not f.name.startswith("__index_level_")]
     names = tuple(name_columns([field.name for field in fields]).values())
@@ -80,6 +93,10 @@ def open_parquet(path: Path, name: str) -> Source:
 
 def _from_column(values: pa.Array, is_date: bool) -> pa.Array:
     return from_arrow(values.cast(pa.date32()) if is_date else values)
+
+
+def _is_midnight(value: object) -> bool:
+    return isinstance(value, pd.Timestamp) and value.tz is None and value == value.normalize()
 
 
 def _all_midnight(values: pa.Array) -> bool:

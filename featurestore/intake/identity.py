@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from featurestore.intake import limits
 from featurestore.intake.cells import NO_VALUE, text_bytes
 from featurestore.intake.numbers import narrowed, read_number
-from featurestore.intake.rows import BadValueError, Rows, is_null
+from featurestore.intake.rows import BadValueError, Rows
+from featurestore.intake.source import is_null
 from featurestore.intake.times import Times
 from featurestore.intake.values import field_value
 from featurestore.roles import column_key

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from featurestore.errors import RoadriskError
-from featurestore.fields import Field, Kind
+from featurestore.fields import Field
 from featurestore.intake import limits
 from featurestore.intake.conventions import DateOrder, DecimalMarks
 from featurestore.intake.formats import Readable, open_source
@@ -21,13 +21,13 @@ from featurestore.intake.identity import (
     whole_row_ids,
 )
 from featurestore.intake.missing import without_missing_codes
+from featurestore.intake.other_columns import OtherColumns
 from featurestore.intake.outcomes import Labels, minutes_between, read_minutes
 from featurestore.intake.rows import Rows
 from featurestore.intake.settling import settle_for_loading, settle_for_scoring
 from featurestore.intake.source import Batch, Rejection, Source
 from featurestore.intake.times import TIMESTAMP, TimeColumns, Times
-from featurestore.intake.values import FieldColumn
-from featurestore.roles import OUTCOMES, Roles, column_key
+from featurestore.roles import Roles
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ class Intake:
         self._scoring = scoring
         self._numbered = scoring and bool(remembered.id) and not roles.id
         self._times = {
-            role: TimeColumns(role, roles.columns(role))
+            role: TimeColumns(role, self._time_columns(role))
             for role in ("time", "reported", "end")
             if self._has(role)
         }
@@ -114,10 +114,10 @@ class Intake:
         self._labels = (
             Labels(source, roles.label, roles) if roles.label and self._has("label") else None
         )
-        self._columns = self._field_columns(remembered)
+        self._others = OtherColumns(source, roles, remembered, known, self._marks)
+        self._kept, self._in_utc = 0, False
 
     def chunks(self) -> Iterator[Chunk]:
-        self._kept = 0
         for batch in self._source.batches():
             for line in batch.skipped[:3]:
                 log.info("Skipped %s, which %s.", self._source.place(line.line), line.cause)
@@ -134,49 +134,26 @@ class Intake:
         columns = self.roles.columns(role)
         return bool(columns) and set(columns) <= set(self._source.columns)
 
-    def _field_columns(self, remembered: Roles) -> list[FieldColumn]:
-        roles = self.roles
-        used = ("id", "text", "time", "reported", "revision", "group", *OUTCOMES)
-        taken = {c for role in used for c in roles.columns(role)} - set(roles.columns("features"))
-        taken.update(roles.columns("text"))
-        known = {column_key(field.name): field for field in self.fields}
-        if self._scoring:
-            taken.update(c for role in OUTCOMES for c in remembered.columns(role))
-        # A column that is no longer declared a category is judged afresh.
-        for key in set(map(column_key, remembered.columns("categories"))) - self._categories():
-            if key in known:
-                known[key] = replace(known[key], kind=Kind.NUMBER)
-        return [
-            FieldColumn(
-                column, partial(self._marks.is_comma, column), known.get(column_key(column))
-            )
-            for column in self._source.columns
-            if column not in taken
-        ]
-
-    def _categories(self) -> set[str]:
-        return set(map(column_key, self.roles.columns("categories")))
+    def _time_columns(self, role: str) -> tuple[str, ...]:
+        own = self.roles.outcome_columns(role) if role == "end" else ()
+        return own or self.roles.columns(role)
 
     def _read_to_load(self, batch: Batch) -> Chunk:
         rows = Rows(batch.without(batch.blank_rows()))
-        fields = {column.name: column.read(rows) for column in self._columns}
-        chunk = self._chunk(rows, fields)
+        chunk = self._chunk(rows, self._others.read(rows))
         self._note_faults(rows)
         if rows.faults:
             good = np.isin(np.arange(len(rows)), list(rows.faults), invert=True)
             chunk = Chunk(chunk.reports.filter(good), chunk.fields.filter(good))
-        for column in self._columns:
-            column.tally(chunk.fields[column.name].combine_chunks())
+        self._others.tally(chunk.fields)
+        if self._labels:
+            self._labels.tally(chunk.reports["label"])
         return chunk
 
     def _read_to_score(self, batch: Batch) -> Chunk:
         self._source.refuse_broken(batch)
         rows = Rows(batch)
-        read = {c.name: c.read_for_model(rows) for c in self._columns if c.known}
-        blank = pa.nulls(len(rows), pa.string())
-        chunk = self._chunk(
-            rows, {field.name: read.get(field.name, blank) for field in self.fields}
-        )
+        chunk = self._chunk(rows, self._others.read_known(rows))
         self._note_faults(rows)
         return chunk
 
@@ -192,6 +169,7 @@ class Intake:
         if occurred := times.get("time"):
             reports["occurred_at"], reports["occurred_until"] = occurred.first(), occurred.last()
             reports["hour"], reports["weekday"] = occurred.hour_and_weekday()
+            self._in_utc |= bool((occurred.offset == 0).all() and len(rows))
         if "reported" in times:
             reports["reported_at"] = times["reported"].last()
         if self.roles.revision:
@@ -249,15 +227,12 @@ class Intake:
         )
 
     def _finish(self) -> None:
-        categories = self._categories()
-        fields = {
-            field.name: replace(field, kind=Kind.CATEGORY)
-            if column_key(field.name) in categories
-            else field
-            for field in self.fields
-        }
-        for column in self._columns:
-            fields[column.name] = column.settle(column_key(column.column) in categories)
-        self.fields = tuple(fields.values())
+        self.fields = self._others.fields()
+        if self._labels:
+            log.info("%s", self._labels.summary())
+        if self._in_utc and not self.roles.timezone:
+            log.info(
+                "The times are in UTC, so the hours are too. For local hours, pass --timezone."
+            )
         if self._order.settled is not None:
             self.roles = self.roles.model_copy(update={"day_first": self._order.settled})

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featurestore.intake.cells import tidy
 from featurestore.intake.source import Batch, Rejection
 from featurestore.roles import column_key
 
@@ -17,7 +18,7 @@ Row = Sequence[str | None]
 
 _VALUE = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*|.{150,}", re.DOTALL)
 _UNIT = re.compile(
-    r"[(\[]?(-|%|°|deg\w*|k?m|mi|ft|mph|kph|km/?h|m/s|kg|s|sec\w*|min\w*|h|hours?|分[鐘钟]|公里)[)\]]?",
+    r"[(\[]?([-%°$€£¥]|deg\w*|k?m|mi|ft|mph|kph|km/?h|m/s|kg|s|sec\w*|min\w*|h|hours?|分[鐘钟]|公里)[)\]]?",
     re.IGNORECASE,
 )
 _TOTAL = r"(?i)^((grand |sub)?totals?|sum|[合總总小][計计]):?$"
@@ -43,8 +44,8 @@ def name_columns(header: Row, below: Sequence[Row] = ()) -> dict[int, str]:
     names: dict[int, str] = {}
     taken: set[str] = set()
     for position in sorted(used):
-        heading = header[position] if position < len(header) else None
-        name = base = " ".join((heading or f"column {position + 1}").split())
+        heading = tidy(header[position] or "") if position < len(header) else None
+        name = base = " ".join((heading or "").split()) or f"column {position + 1}"
         count = 1
         while column_key(name) in taken:
             count += 1

@@ -53,6 +53,7 @@ def list_labels(counts: Counter[str]) -> str:
 class Labels:
     def __init__(self, source: Source, column: str, roles: Roles) -> None:
         self.source, self.column, self.classes = source, column, roles.classes or ()
+        self.counts = Counter[str]()
         named = {label_key(name): name for name in self.classes}
         self.meanings = named | dict.fromkeys(map(label_key, roles.unlabelled or ()), "")
         for value, name in (roles.merge or {}).items():
@@ -65,6 +66,14 @@ class Labels:
 
     def read(self, rows: Rows) -> pa.Array:
         return rows.convert(self.column, self._meaning)
+
+    def tally(self, labels: pa.ChunkedArray) -> None:
+        values, counts = labels.fill_null("").value_counts().flatten()
+        self.counts.update(dict(zip(values.to_pylist(), counts.to_pylist(), strict=True)))
+
+    def summary(self) -> str:
+        listed = ", ".join(f"{self.counts[name]:,} {name}" for name in self.classes)
+        return f"Rows by {self.column}: {listed}, and {self.counts['']:,} with no label."
 
     def _meaning(self, value: str) -> str | None:
         meaning = self.meanings.get(label_key(value))

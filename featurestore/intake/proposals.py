@@ -22,9 +22,6 @@ _EVENT = "(crash|accident|incident|collision|event|case|事故|事件|案件)"
 _NAMES = {
     "id": "(unique)?id|uuid|編號|编号"
     f"|({_EVENT}|report|record)+(id|index|number|num|no|key|ref|reference|編號|编号)",
-    "reported": "(date|time)?reported(at|on|date|time)?|knownat"
-    "|report(submission)?(date|time|datetime)",
-    "revision": "(report)?(revision|version)(no|number)?|rev",
     "time": f"(occurred|started|happened)(at|on)?|({_EVENT}|occurrence|start|發生|发生)*"
     "(date|time|dateandtime|datetime|timestamp|year|month|day|hour|minute"
     "|日期|時間|时间|[年月日時时分])",
@@ -36,7 +33,7 @@ _NAMES = {
     "lat": "(start)?lat(itude)?|緯度|纬度",
     "lon": "(start)?(lon|long|lng|longitude)|經度|经度",
 }
-_NOUNS = {"text": "narrative", "time": "incident's time", "reported": "report's time"}
+_NOUNS = {"text": "narrative", "time": "incident's time"}
 _AFTERWARDS = re.compile("end|clear|clos|updat|modif|creat|report|receiv|birth|load|export|notif")
 _SCALES = (
     "none|no injury|no injuries|no injuries reported|no apparent injury|uninjured|pdo|damage only"
@@ -81,15 +78,13 @@ def _find(role: str, source: Source, free: list[str], roles: Roles) -> tuple[str
         case "text":
             found = named if len(named) == 1 else [c for c in named or free if _is_prose(sample[c])]
         case "label":
-            found = [c for c in named if len(sample[c].unique()) <= 20]
+            found = [c for c in named if 0 < len(sample[c].unique()) <= 20]
             if roles.classes and len(found) != 1:
                 found = [c for c in found or free if _holds(sample[c], roles.classes)]
         case "id":
             # A number that thousands of rows share names a batch or an agency.
             found = [c for c in named if 10 * len(sample[c].unique()) > len(sample[c])]
             found = [] if roles.each_row else found
-        case "reported":
-            found = [c for c in named if _holds_dates(c, sample[c])]
         case "duration":
             found = [] if roles.end else named
         case _:

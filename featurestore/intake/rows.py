@@ -71,8 +71,3 @@ class Rows:
 
 def shortened(text: str) -> str:
     return text if len(text) <= 40 else text[:37] + "..."
-
-
-def is_null(values: pa.Array) -> NDArray[np.bool_]:
-    nulls: NDArray[np.bool_] = values.is_null().to_numpy(zero_copy_only=False)
-    return nulls

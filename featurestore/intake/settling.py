@@ -1,6 +1,7 @@
 """Settles a file's roles from what the user gave, what the dataset remembers and proposals."""
 
 import difflib
+import itertools
 import logging
 import shlex
 from collections.abc import Sequence
@@ -24,7 +25,8 @@ log = logging.getLogger(__name__)
 
 _DERIVED = {"hour", "weekday", "reportcount"}
 _NEEDED = ("id", "text", "time", "reported", "revision")
-_ALL_PROPOSED = ("id", "reported", "revision", "time", "label", "duration", "text", "lat", "lon")
+# Not `reported` or `revision`: they change when a report counts as known, which is for the user.
+_ALL_PROPOSED = ("id", "time", "label", "duration", "text", "lat", "lon")
 
 
 def find_column(name: str, columns: Sequence[str], role: str, where: str) -> str:
@@ -43,7 +45,7 @@ def find_column(name: str, columns: Sequence[str], role: str, where: str) -> str
 def settle_for_loading(
     source: Source, given: Roles, remembered: Roles | None, known: Sequence[Field]
 ) -> Roles:
-    _check_given(source, given, known)
+    _check_given(source, given, remembered, known)
     roles = _spelt_as_in(source, given.over(remembered))
     for role in _NEEDED:
         for name in roles.columns(role):
@@ -56,7 +58,7 @@ def settle_for_loading(
     stored = {column_key(field.name) for field in known}
     proposed = propose(source, roles, wanted)
     roles = roles.model_copy(update=proposed)
-    if roles.label and roles.label in source.columns and not roles.classes:
+    if roles.label in source.columns and not roles.classes and len(source.head):
         proposed["classes"] = propose_classes(source, roles.label, roles)
     if given.categories != () and (codes := _new_codes(source, roles, stored)):
         proposed["categories"] = (*roles.columns("categories"), *codes)
@@ -71,27 +73,31 @@ def settle_for_scoring(
     source: Source, given: Roles, remembered: Roles | None, known: Sequence[Field]
 ) -> Roles:
     """Only the roles whose columns are there, and no outcome."""
-    _check_given(source, given, known)
+    _check_given(source, given, remembered, known)
     roles = _spelt_as_in(source, given.over(remembered))
     if roles.text and not source.is_record:
         find_column(roles.text, source.columns, "text", source.name)
     absent = [
         role for role in (*_NEEDED, "group") if not set(roles.columns(role)) <= set(source.columns)
     ]
-    return roles.model_copy(update=dict.fromkeys([*absent, *OUTCOMES]))
+    # A date whose time of day has a column of its own still gives the weekday without it.
+    time = tuple(itertools.takewhile(source.columns.__contains__, roles.columns("time")))
+    return roles.model_copy(update={**dict.fromkeys([*absent, *OUTCOMES]), "time": time})
 
 
-def _check_given(source: Source, given: Roles, known: Sequence[Field]) -> None:
-    elsewhere = _DERIVED | {column_key(field.name) for field in known}
+def _check_given(
+    source: Source, given: Roles, remembered: Roles | None, known: Sequence[Field]
+) -> None:
+    """Each name must be a column of this file, or else one that the dataset has met before."""
+    met = {column_key(field.name) for field in known}
+    met.update(remembered.column_keys(*OUTCOMES) if remembered else ())
     for role in SINGLE_COLUMN + MANY_COLUMNS:
         for name in given.columns(role):
-            if (
-                role not in ("features", "ignore", "categories")
-                or column_key(name) not in elsewhere
-            ):
+            derived = role in ("features", "ignore") and column_key(name) in _DERIVED
+            if role in _NEEDED or not (derived or column_key(name) in met):
                 find_column(name, source.columns, role, source.name)
     for column, _ in given.missing_codes():
-        if column and column_key(column) not in elsewhere:
+        if column and column_key(column) not in met:
             find_column(column, source.columns, "missing", source.name)
 
 
@@ -104,28 +110,21 @@ def _spelt_as_in(source: Source, roles: Roles) -> Roles:
     return roles.model_copy(update=spelt)
 
 
-def _keys(roles: Roles, role: str) -> list[str]:
-    return [column_key(name) for name in roles.columns(role)]
-
-
 def _check_identity(source: Source, roles: Roles, remembered: Roles) -> None:
     """Other ids would make a second incident of each one that is stored."""
-    same = _keys(roles, "id") == _keys(remembered, "id")
+    same = roles.column_keys("id") == remembered.column_keys("id")
     same &= bool(roles.each_row) == bool(remembered.each_row)
     if remembered.each_row:
         same &= roles.missing == remembered.missing
     elif not remembered.id:
         headers = set(map(column_key, source.columns))
         for role in ("time", "text"):
-            before, now = _keys(remembered, role), _keys(roles, role)
+            before, now = remembered.column_keys(role), roles.column_keys(role)
             renamed = len(before) == len(now) and headers.isdisjoint(before)
             same &= before == now or renamed
     if not same:
-        basis = ", ".join(remembered.id or ()) or (
-            "a hash of each row without its --missing codes"
-            if remembered.each_row
-            else "a hash of their time and text"
-        )
+        hashed = "whole rows less --missing codes" if remembered.each_row else "time and text"
+        basis = ", ".join(remembered.id or ()) or hashed
         raise RoadriskError(
             f"This dataset tells incidents apart by {basis}, and that cannot change. "
             "Leave those options out, or load the file into a new --dataset."
@@ -134,7 +133,7 @@ def _check_identity(source: Source, roles: Roles, remembered: Roles) -> None:
 
 def _with_former_outcomes_ignored(roles: Roles, remembered: Roles) -> Roles:
     """A column that was the label stays an outcome when another takes its place."""
-    current = {key for role in (*OUTCOMES, "ignore") for key in _keys(roles, role)}
+    current = roles.column_keys(*OUTCOMES, "ignore")
     former = [c for r in OUTCOMES for c in remembered.columns(r) if column_key(c) not in current]
     return roles.model_copy(
         update={"ignore": (*roles.columns("ignore"), *former)} if former else {}
@@ -150,6 +149,7 @@ def _new_codes(source: Source, roles: Roles, stored: set[str]) -> list[str]:
         for column in source.columns
         if name_words(column)[-1:] in (["code"], ["cd"])
         and column not in taken
+        and (roles.features is None or column in roles.features)
         and column_key(column) not in stored
     ]
 
@@ -168,7 +168,7 @@ def _check_together(source: Source, roles: Roles, given: Roles) -> None:
         )
     for outcome in OUTCOMES:
         for role in ("text", "id", "features", "lat", "lon"):
-            if shared := set(roles.columns(outcome)) & set(roles.columns(role)):
+            if shared := set(roles.outcome_columns(outcome)) & set(roles.columns(role)):
                 raise RoadriskError(
                     f"{min(shared)} is an outcome ({flag(outcome)}), so a model may not see it. "
                     f"Take it out of {flag(role)}."

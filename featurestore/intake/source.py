@@ -42,7 +42,7 @@ class Batch:
     def blank_rows(self) -> NDArray[np.bool_]:
         blank = np.ones(len(self), bool)
         for values in self.cells.values():
-            blank &= values.is_null().to_numpy(zero_copy_only=False)
+            blank &= is_null(values)
             if not blank.any():
                 break
         return blank
@@ -59,6 +59,7 @@ class Source:
     semicolons: bool = False
     """Semicolons separate the cells, so a decimal comma is as likely as a point."""
     is_record: bool = False
+    """One report given as a mapping, which may leave out any column."""
     scratch: object = field(default=None, repr=False)
     """Keeps an unpacked copy on disk for as long as it may be read."""
 
@@ -79,6 +80,11 @@ class Source:
         if batch.broken:
             first = batch.broken[0]
             raise RoadriskError(f"Mend {self.place(first.line)}: it {first.cause}.")
+
+
+def is_null(values: pa.Array) -> NDArray[np.bool_]:
+    nulls: NDArray[np.bool_] = values.is_null().to_numpy(zero_copy_only=False)
+    return nulls
 
 
 def check_width(name: str, columns: int) -> None:

@@ -35,6 +35,9 @@ _DATE_AND_CLOCK = (
     r"(?P<clock>(?:(?:上午|下午|晚上|凌晨) ?)?[0-9０-９]{1,2}(?:[:：時时點点]|h[0-9]| ?[ap]m$).*)?$"
 )
 _split_one = re.compile(_DATE_AND_CLOCK).match
+_HOUR = r"^([01]?[0-9]|2[0-4])$"
+_GROUPED_YEAR = r"^([12])[,. ]([0-9]{3})$"
+_UNKNOWN = NO_VALUE | {"unknown", "unk", "none", "?", "不詳", "不详"}
 _ABSENT = Period(0, -1)
 
 
@@ -89,6 +92,8 @@ class Times:
 def part_named(column: str) -> str | None:
     """Which part of a time a column such as `crash_year` or `Time` holds, going by its name."""
     words = name_words(column)
+    if "week" in words:
+        return None
     if "date" in words or "日期" in column:
         return "date"
     if "time" in words or re.search("時間|时间|時刻|时刻", column):
@@ -96,43 +101,50 @@ def part_named(column: str) -> str | None:
     return next((part for part, names in _PART_NAMES.items() if names.intersection(words)), None)
 
 
+def _parts_of(columns: Sequence[str], needs_date: bool) -> Sequence[str]:
+    """What each column holds: by name if the names settle it, and else by position."""
+    named = [part for column in columns if (part := part_named(column))]
+    if len(columns) == 1:
+        return ["date"]
+    if len(set(named)) == len(columns) and (not needs_date or {"date", "year"} & set(named)):
+        return named
+    if len(columns) > 2:
+        return list(_PART_NAMES)[: len(columns)]
+    first, second = map(part_named, columns)
+    if second == "date" and first != "date":
+        return ["clock", "date"]
+    return ["date", "hour" if second == "hour" else "clock"]
+
+
 class TimeColumns:
     """The columns that together give one time: a stamp, a date and a clock, or its parts."""
 
     def __init__(self, role: str, columns: Sequence[str]) -> None:
+        if len(columns) > len(_PART_NAMES):
+            raise RoadriskError(f"--{role} takes at most six columns, from the year to the second.")
         self.name = ", ".join(columns)
         self.is_end = role == "end"
-        named = [part_named(column) for column in columns]
-        parts: list[str | None] = list(_PART_NAMES)[: len(columns)]  # type: ignore[assignment]
-        if len(columns) == 1:
-            parts = ["date"]
-        elif len(set(named) - {None}) == len(columns) and {"date", "year"}.intersection(named):
-            parts = named
-        elif len(columns) == 2:
-            parts = ["clock", "date"] if named[1] == "date" != named[0] else ["date", "clock"]
-            parts[1] = "hour" if named[1] == "hour" else parts[1]
-        if len(parts) < len(columns):
-            raise RoadriskError(f"--{role} takes at most six columns, from the year to the second.")
-        self.columns = dict(zip(parts, columns, strict=True))
+        self.columns = dict(zip(_parts_of(columns, not self.is_end), columns, strict=True))
 
     def split(self, cells: dict[str, pa.Array]) -> tuple[pa.Array, pa.Array]:
         """The text of each row's date, and of its time of day."""
         given = {part: cells[column] for part, column in self.columns.items()}
+        dates = clocks = pa.nulls(len(next(iter(given.values()))), pa.string())
         if "date" in given:
             dates, clocks = _split_stamps(given["date"])
-        else:
-            dates = _joined([given.get(part) for part in ("year", "month", "day")], "-")
-            clocks = pa.nulls(len(dates), pa.string())
-        if "clock" in given:
+        elif "year" in given:
+            given["year"] = pc.replace_substring_regex(given["year"], _GROUPED_YEAR, r"\1\2")
+            dates = _joined(given, ("year", "month", "day"), "-")
+        if "hour" in given:
+            clocks = _as_hours(_joined(given, ("hour", "minute", "second"), ":"))
+        elif "clock" in given:
             # A spreadsheet may put a day of its own, or the same one again, before the time.
             clocks = pc.coalesce(_split_stamps(given["clock"])[1], given["clock"])
-        elif "hour" in given:
-            clocks = _joined([given.get(part) for part in ("hour", "minute", "second")], ":")
-            clocks = pc.replace_substring_regex(clocks, r"^([01]?[0-9]|2[0-4])$", r"\1h")
-        elif self.is_end:
-            bare = pc.match_substring_regex(dates, r"^[0-9]{1,4}$")
-            clocks = pc.if_else(pc.fill_null(bare, False), dates, clocks)
-            dates = pc.if_else(bare, None, dates)
+            if pc.all(pc.match_substring_regex(clocks, _HOUR)).as_py():
+                clocks = _as_hours(clocks)
+        elif self.is_end:  # 1845 is a quarter to seven here, and no year.
+            bare = pc.match_substring_regex(dates, r"^[0-9]{1,4}$").fill_null(False)
+            dates, clocks = pc.if_else(bare, None, dates), pc.if_else(bare, dates, clocks)
         return dates, clocks
 
     def read(self, rows: Rows, day_first: Callable[[str], bool], zone: str | None) -> Times:
@@ -140,8 +152,6 @@ class TimeColumns:
         start, length, offset = self._parse(rows, dates, partial(read_date, day_first=day_first))
         clock, clock_length, clock_offset = self._parse(rows, clocks, read_clock)
         dated, has_clock = length >= 0, clock_length >= 0
-        if not self.is_end and len(self.columns) == 1:
-            rows.reject(has_clock & ~dated, f"has a time of day but no date in {self.name}")
         # A time of day narrows a day, but says nothing about where in a month it fell.
         timed = has_clock & (length == DAY)
         stamped = dated & (length < DAY)
@@ -163,9 +173,6 @@ class TimeColumns:
         return np.array(periods, np.int64).reshape(-1, 3)[which].T
 
 
-_UNKNOWN = NO_VALUE | {"unknown", "unk", "none", "-", "?", "不詳", "不详"}
-
-
 def _split_stamps(stamps: pa.Array) -> tuple[pa.Array, pa.Array]:
     if len(stamps) == 1 and (match := _split_one(stamps[0].as_py() or "")):
         return pa.array([match["date"]], pa.string()), pa.array([match["clock"]], pa.string())
@@ -181,17 +188,14 @@ def _null_if_empty(texts: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
-def _joined(parts: list[pa.Array | None], separator: str) -> pa.Array:
-    """The parts up to the first that is missing."""
-    joined = None
-    for part in reversed(parts):
-        if part is None:
-            joined = None
-            continue
-        part = pc.replace_substring_regex(part, r"\.0+$", "")
-        joined = (
-            part
-            if joined is None
-            else pc.coalesce(pc.binary_join_element_wise(part, joined, separator), part)
-        )
-    return joined
+def _as_hours(clocks: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(clocks, _HOUR, r"\1h")
+
+
+def _joined(given: dict[str, pa.Array], parts: Sequence[str], separator: str) -> pa.Array:
+    """In each row, the parts up to the first that is missing."""
+    first = pc.replace_substring_regex(given[parts[0]], r"\.0+$", "")
+    if len(parts) == 1 or parts[1] not in given:
+        return first
+    rest = _joined(given, parts[1:], separator)
+    return pc.coalesce(pc.binary_join_element_wise(first, rest, separator), first)

@@ -1,4 +1,4 @@
-"""Reads the columns that have no role as fields, and learns what kind each is."""
+"""Reads one column as a field, and learns what kind it is."""
 
 import logging
 import re
@@ -19,7 +19,6 @@ _is_number = re.compile(NUMBER).match
 _stamp = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d)(?::00(?:\.0+)?)?").fullmatch
 _with_unit = re.compile(r"([-+]?[\d.,]+) ?([a-zA-Z/%]+)").fullmatch
 _DISTINCT_KEPT = 200
-_MOSTLY = 0.8
 
 
 def field_value(text: str, column: str, decimal_comma: Callable[[str], bool]) -> str | None:
@@ -31,7 +30,7 @@ def field_value(text: str, column: str, decimal_comma: Callable[[str], bool]) ->
         return lower
     if (match := _with_unit(lower)) and re.search(rf"[\W_]{match[2]}\W?$", column.lower()):
         text = match[1]  # "30 mph" under speed_mph
-    if (number := read_number(text, decimal_comma)) is not None:
+    if (number := read_number(text.strip("$€£¥ "), decimal_comma)) is not None:
         return number
     if match := _stamp(text):
         return " ".join(filter(None, match.groups()))
@@ -46,6 +45,7 @@ class FieldColumn:
     """The field as earlier files left it."""
     filled: int = 0
     numbers: int = 0
+    distinct_numbers: int = 0
     padded: int = 0
     characters: int = 0
     spaces: int = 0
@@ -83,6 +83,7 @@ class FieldColumn:
         others, times = distinct.filter(is_other), counts.filter(is_other)
         self.filled += _total(counts)
         self.numbers += _total(counts.filter(is_number))
+        self.distinct_numbers = max(self.distinct_numbers, is_number.true_count)
         self.padded += pc.match_substring_regex(distinct, "^0[0-9]+$").true_count
         # Bytes, since a Chinese character says about as much as three letters.
         self.characters += _total(pc.multiply(pc.binary_length(others), times))
@@ -93,15 +94,7 @@ class FieldColumn:
     def settle(self, is_category: bool) -> Field:
         """The field, once every value is tallied. A few odd values leave a number a number."""
         odd = self.filled - self.numbers
-        before = self.known.kind if self.known else None
-        if is_category:
-            kind = Kind.CATEGORY
-        elif before is Kind.TEXT or self._is_free_text(odd):
-            kind = Kind.TEXT
-        elif before is Kind.CATEGORY or self.numbers < _MOSTLY * self.filled:
-            kind = Kind.CATEGORY
-        else:
-            kind = Kind.CATEGORY if self.padded and not before else Kind.NUMBER
+        kind = Kind.CATEGORY if is_category else self._kind(odd)
         if kind is Kind.NUMBER and odd:
             log.info(
                 "%s is a number in all but %s rows, such as %r, where models will see it as "
@@ -109,6 +102,18 @@ class FieldColumn:
                 *(self.name, f"{odd:,}", shortened(min(self.others))),
             )
         return Field(self.name, kind)
+
+    def _kind(self, odd: int) -> Kind:
+        before = self.known.kind if self.known else None
+        if before is Kind.NUMBER:
+            # Models rely on it by now. Only a column that was empty so far should still change.
+            is_number = self.numbers > 0 or odd < 3
+        else:
+            few = odd <= max(1, self.filled / 10) or self.distinct_numbers > 50
+            is_number = not (before or self.padded) and (not odd or (few and odd < self.numbers))
+        if is_number:
+            return Kind.NUMBER
+        return Kind.TEXT if before is Kind.TEXT or self._is_free_text(odd) else Kind.CATEGORY
 
     def _is_free_text(self, odd: int) -> bool:
         if not odd or 2 * odd < self.filled:

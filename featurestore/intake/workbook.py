@@ -4,8 +4,10 @@ import itertools
 import logging
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, datetime
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +30,8 @@ class _Table:
     sheet: CalamineSheet
     header: int
     names: dict[int, str]
+    timed: frozenset[int]
+    """The columns in which a bare date is a time that happens to be midnight."""
 
     def batches(self) -> Iterator[Batch]:
         rows = itertools.islice(self.sheet.iter_rows(), self.header + 1, None)
@@ -35,6 +39,8 @@ class _Table:
         line = self.header + 2
         while block := list(itertools.islice(rows, size)):
             columns = list(zip(*block, strict=True))
+            for n in self.timed:
+                columns[n] = tuple(f"{v} 00:00:00" if type(v) is date else v for v in columns[n])
             cells = {name: from_values(columns[n]) for n, name in self.names.items()}
             yield Batch(np.arange(line, line + len(block)), cells)
             line += len(block)
@@ -68,12 +74,15 @@ def open_workbook(path: Path, name: str, sheet: str | None, usual_sheet: str | N
 def _find_table(sheet: CalamineSheet) -> _Table | None:
     if sheet.start is None:
         return None
-    sample = itertools.islice(sheet.iter_rows(), sheet.start[0] + layout.SAMPLE_ROWS)
+    sample = list(itertools.islice(sheet.iter_rows(), sheet.start[0] + layout.SAMPLE_ROWS))
     rows = [[cell_text(value) for value in row] for row in sample]
     if not any(map(any, rows)):
         return None
     top = layout.find_header(rows)
-    return _Table(sheet, top, layout.name_columns(rows[top], rows[top + 1 :]))
+    # A cell holds midnight and a date alike. More of them than chance gives lack a time of day.
+    types = [Counter(map(type, column)) for column in zip(*sample, strict=True)]
+    timed = frozenset(n for n, seen in enumerate(types) if seen[datetime] > 20 * seen[date])
+    return _Table(sheet, top, layout.name_columns(rows[top], rows[top + 1 :]), timed)
 
 
 def _main_table(tables: list[_Table], name: str) -> _Table:
