@@ -55,7 +55,7 @@ def clean(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Cleaned:
 
 def blank_impossible(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The frame without infinities, and the columns that held one."""
-    names = [field.name for field in layout.structured if field.kind == Kind.NUMBER]
+    names = [field.name for field in layout.structured if field.kind is Kind.NUMBER]
     blanked = tuple(name for name in names if np.isinf(frame[name]).any())
     repaired = {name: frame[name].mask(np.isinf(frame[name])) for name in blanked}
     return frame.assign(**repaired), blanked

@@ -30,8 +30,8 @@ class FieldEncoder(TransformerMixin, BaseEstimator):
     """A frame's fields as a dense matrix, with NaN for whatever is missing.
 
     A category becomes one column of codes, in which an unseen value is missing, or with `onehot`
-    a column for each value. Only its commonest `MAX_LEVELS` values are told apart. A list of
-    choices always has a column for each. Quotes and free text have none.
+    a column for each value. Only its commonest `MAX_LEVELS` values are told apart, and case is
+    ignored. A list of choices always has a column for each. Quotes and free text have none.
     """
 
     def __init__(self, fields: Sequence[Field] = (), onehot: bool = False) -> None:
@@ -79,24 +79,31 @@ class FieldEncoder(TransformerMixin, BaseEstimator):
         if field.kind in NUMERIC:
             return numbers(frame, field.name)[:, None]
         values = objects(frame, field.name)
-        if field.kind == Kind.CHOICES:
+        if field.kind is Kind.CHOICES:
             unknown = [np.nan] * len(levels)
             rows = [
                 [level in chosen for level in levels] if np.iterable(chosen) else unknown
                 for chosen in values
             ]
             return np.array(rows, dtype=float).reshape(len(values), len(levels))
-        code_of = {level: code for code, level in enumerate(levels)}
-        codes = np.array([code_of.get(value, np.nan) for value in values], dtype=float)[:, None]
+        code_of = {level.casefold(): code for code, level in enumerate(levels)}
+        found = {value: code_of.get(value.casefold(), np.nan) for value in _strings(values)}
+        codes = np.array([found.get(value, np.nan) for value in values], dtype=float)[:, None]
         if not self.onehot:
             return codes
         return np.where(np.isnan(codes), np.nan, codes == np.arange(len(levels)))
 
 
+def _strings(values: list[Any]) -> set[str]:
+    return {value for value in values if isinstance(value, str)}
+
+
 def _levels(frame: pd.DataFrame, field: Field) -> list[str]:
     if field.kind in (Kind.CHOICE, Kind.CHOICES):
         return list(field.values)
-    if field.kind != Kind.CATEGORY:
+    if field.kind is not Kind.CATEGORY:
         return []
-    counts = Counter(value for value in objects(frame, field.name) if isinstance(value, str))
+    counts = Counter(
+        value.casefold() for value in objects(frame, field.name) if isinstance(value, str)
+    )
     return sorted(value for value, _ in counts.most_common(MAX_LEVELS))

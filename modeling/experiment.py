@@ -14,7 +14,7 @@ from modeling.predictor import Outputs
 from modeling.scores import Score, Statistic, estimate, paired
 from modeling.screening import screen, without
 from modeling.settings import Settings
-from modeling.sources import inputs_of
+from modeling.sources import inputs_of, usable_inputs
 from modeling.splits import MIN_TRAINING_ROWS, Drop, Split, clusters, split_rows
 from modeling.targets import goal_of
 
@@ -65,10 +65,11 @@ class Experiment(Scorer):
 
     def held_out(self, settings: Settings) -> pd.DataFrame:
         """The test rows' predictions from the model that these settings describe."""
-        return pd.concat(
-            self.predictions(test, fit_predictor(train, layout, settings).outputs(test))
-            for train, test, layout in self.folds()
-        ).sort_index()
+        parts = []
+        for train, test, layout in self.folds():
+            predictor = fit_predictor(train, usable_inputs(layout, settings), settings)
+            parts.append(self.predictions(test, predictor.outputs(test)))
+        return pd.concat(parts).sort_index()
 
 
 def prepare(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Experiment:

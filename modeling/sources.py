@@ -38,21 +38,25 @@ def only_sources(layout: Layout, sources: Collection[str]) -> Layout:
 
 
 def usable_inputs(layout: Layout, settings: Settings) -> Layout:
-    """The layout cut to the sources that the settings name, all of which must exist."""
+    """The layout cut to what the settings' model reads. The sources that they name must exist."""
     for source in settings.sources:
         if ("text" if source == "embeddings" else source) not in sources_of(layout):
             raise RoadriskError(
                 f"--sources asks for {source}, but this snapshot has only "
                 f"{' and '.join(sources_of(layout)) or 'outcomes'}. Leave it out of --sources."
             )
-    return only_sources(layout, settings.sources or SOURCES)
+    if settings.is_published and settings.target == "severity":
+        return only_sources(layout, settings.published_sources)
+    # Quotes repeat the text, which the other models read whole.
+    answers = tuple(field for field in layout.answers if field.kind is not Kind.QUOTES)
+    return only_sources(replace(layout, answers=answers), settings.sources or SOURCES)
 
 
 def inputs_of(layout: Layout) -> dict[str, tuple[str, ...]]:
-    """The names of the inputs, by source. Quotes only repeat the text, so they are none."""
+    """The names of the inputs, by source."""
     names = (
         tuple(field.name for field in layout.structured),
-        tuple(field.name for field in layout.answers if field.kind != Kind.QUOTES),
+        tuple(field.name for field in layout.answers),
         ("text",) if layout.has_text else (),
     )
     return {source: inputs for source, inputs in zip(SOURCES, names, strict=True) if inputs}

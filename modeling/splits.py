@@ -117,7 +117,7 @@ def split_rows(frame: pd.DataFrame, strata: Ints, known_at: pd.Series, settings:
     except _NoTimeSplitError as cause:
         if settings.test_from:
             raise RoadriskError(
-                f"Cannot test from {settings.test_from:%Y-%m-%d}: {cause}. "
+                f"Cannot test from {_shown(settings.test_from)}: {cause}. "
                 "Give another date, or score on random folds with --folds 5."
             ) from None
         note = (
@@ -165,11 +165,15 @@ def _time_split(
     dropped_some = tuple(drop for drop in dropped if drop.rows)
     _check_sides(strata, train, test, dropped_some, chosen=test_from is not None)
     description = (
-        f"fitted on {train.sum():,} incidents before {start:%Y-%m-%d}, "
+        f"fitted on {train.sum():,} incidents before {_shown(start)}, "
         f"scored on {test.sum():,} from then on"
     )
     fold = Fold(np.flatnonzero(train), np.flatnonzero(test))
     return Split("time", (fold,), description, start, dropped_some)
+
+
+def _shown(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M %Z}" if time.hour or time.minute else f"{time:%Y-%m-%d}"
 
 
 def _latest_period(times: pd.Series) -> datetime:
