@@ -8,9 +8,8 @@ import pandas as pd
 
 from featurestore.errors import RoadriskError
 from featurestore.export import check_destination, write_table
-from featurestore.intake import Readable
+from featurestore.intake import Readable, find_column
 from featurestore.intake.formats import open_source
-from featurestore.intake.settling import find_column
 from featurestore.masking import Masker
 from roadrisk.progress import progress_bar
 

@@ -43,7 +43,7 @@ _OUTCOMES = words(rf"""
     (?:reported|claimed|alleged|described|mentioned) (?:experiencing|feeling|suffering)|spasms?
     tingling|tooth|(?:neck|back|head|knee|muscle) (?:issues?|problems?|tension|cramps?)
     sav(?:ed|ing) (?:\w+ |\[[^\]]{{0,60}}\] )life|(?:rode|left|went) in (?:an|the) ambulance
-    ambulance [^,.]{{0,60}}(?:at|to|on) (?:the )?scene
+    ambulance [^,.]{{0,80}}(?:at|to|on) (?:the )?scene
     where (?:\w+ )?{PERSON} (?:was|were) taken
     not breathing|no pulse|(?:un)?able to walk|ambulatory|fire[/ &]+rescue|checked (?:\w+ )?{PERSON}
     complain(?:ed|s|ing|ts?) of|c/o|unconscious|unresponsive|coma|in shock

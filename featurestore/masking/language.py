@@ -25,6 +25,7 @@ parking merged merging damage damaged dmg towed tow fire rain snow ice wet fog d
 multi minor severe serious injury injuries injured inj killed died dead hurt none unknown unk poss
 report reported narrative redacted contain confidential information see police officer traffic work
 zone airbag deployed
+tractor bridge
 """
 ENGLISH = frozenset(_ENGLISH.split())
 

@@ -71,7 +71,7 @@ class Phrases:
         if not self._screen.Match(text):
             return text
         matches = self._regex.finditer(self._hide_look_alikes(text))
-        return _splice(text, ((*match.span(), by(match)) for match in matches))
+        return _splice(text, ((match.start(), match.end(), by(match)) for match in matches))
 
     def _hide_look_alikes(self, text: str) -> str:
         """The text at the same length with its look-alikes struck out, or the same object."""
