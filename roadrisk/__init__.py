@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from roadrisk.batches import status as status
     from roadrisk.comparing import compare as compare
     from roadrisk.distilling import distill as distill
-    from roadrisk.distilling import triage as triage
     from roadrisk.extraction import enqueue as enqueue
+    from roadrisk.extraction import estimate as estimate
     from roadrisk.extraction import extract as extract
     from roadrisk.importing import import_answers as import_answers
     from roadrisk.loading import load as load
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from roadrisk.training import ablate as ablate
     from roadrisk.training import rebuild as rebuild
     from roadrisk.training import train as train
+    from roadrisk.triaging import triage as triage
     from roadrisk.upkeep import erase as erase
     from roadrisk.upkeep import migrate as migrate
 
@@ -38,8 +39,8 @@ _MODULES = {
     "featurestore.store": ("connect",),
     "roadrisk.batches": ("cancel", "retry", "status"),
     "roadrisk.comparing": ("compare",),
-    "roadrisk.distilling": ("distill", "triage"),
-    "roadrisk.extraction": ("enqueue", "extract"),
+    "roadrisk.distilling": ("distill",),
+    "roadrisk.extraction": ("enqueue", "estimate", "extract"),
     "roadrisk.importing": ("import_answers",),
     "roadrisk.loading": ("load",),
     "roadrisk.main_job": ("run",),
@@ -48,6 +49,7 @@ _MODULES = {
     "roadrisk.querying": ("join", "sql"),
     "roadrisk.snapshots": ("snapshot", "snapshot_rows"),
     "roadrisk.training": ("ablate", "rebuild", "train"),
+    "roadrisk.triaging": ("triage",),
     "roadrisk.upkeep": ("erase", "migrate"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

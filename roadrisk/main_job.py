@@ -118,7 +118,7 @@ def _extract(store: Store, dataset: Dataset, options: dict[str, Any]) -> BatchSt
 
 
 def _rank(store: Store, taken: Snapshot, report: Path) -> Ranking:
-    from modeling.reports import ranking_report
+    from modeling.reports.pages import ranking_report
 
     scores = [field.name for field in taken.layout.answers if field.kind is Kind.SCORE]
     if not scores or not taken.counts.answered:

@@ -9,6 +9,7 @@ from featurestore.errors import RoadriskError
 from featurestore.snapshots import Snapshot
 from featurestore.training_rows import LATEST
 from modeling.reports.context import Context
+from roadrisk.extractors import BUILTIN
 from roadrisk.sample import MADE_UP
 
 MADE_UP_NOTICE = (
@@ -41,9 +42,12 @@ def context_of(title: str, snapshot: Snapshot, rows: pd.DataFrame, **more: str) 
     facts["roadrisk version"] = lineage.roadrisk_version
 
     made_up = "source" in rows and bool((rows["source"] == MADE_UP).any())
-    by_kind = {"student": NOTICE, "imported": IMPORTED_NOTICE}
-    notices = (MADE_UP_NOTICE if made_up else None, by_kind.get(lineage.extractor_kind or ""))
-    return Context(title, facts, tuple(filter(None, notices)), made_up)
+    notices = {
+        MADE_UP_NOTICE: made_up,
+        NOTICE: lineage.extractor_model == BUILTIN,
+        IMPORTED_NOTICE: lineage.extractor_kind == "imported",
+    }
+    return Context(title, facts, tuple(text for text, holds in notices.items() if holds), made_up)
 
 
 def report_path(out: str | Path | None) -> Path | None:

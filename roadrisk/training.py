@@ -82,7 +82,7 @@ def ablate(
         result = ablation.ablate(rows, taken.layout, study, settings, progress, budget)
     context = context_of(f"Methods compared on {taken.lineage.dataset}", taken, rows)
     if path:
-        from modeling.reports import ablation_report
+        from modeling.reports.pages import ablation_report
 
         path.write_text(ablation_report(result, context), "utf-8")
     return Ablated(result, context, path)
@@ -126,7 +126,7 @@ def report_on(
     path: Path | None,
     **lineage: str,
 ) -> tuple[Scored, str]:
-    from modeling.reports import model_report
+    from modeling.reports.pages import model_report
 
     chosen = Settings.parse(**stored.settings).model_dump(mode="json", exclude_defaults=True)
     context = context_of(
