@@ -35,7 +35,9 @@ def name_words(name: str) -> list[str]:
 
 
 def _one_or_more(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+    """An empty item, as in `--mask ""`, leaves the list empty, which clears it."""
+    items = [value] if isinstance(value, str) else value
+    return [item for item in items if item != ""] if isinstance(items, list | tuple) else items
 
 
 def _pairs(value: object) -> object:

@@ -77,7 +77,7 @@ def cell_text(value: object) -> str | None:
 def _float_text(value: float | np.floating | Decimal) -> str | None:
     if value != value:
         return None
-    if abs(value) < _EXACT_WHOLE and value == int(value):
+    if abs(float(value)) < _EXACT_WHOLE and value == int(value):
         return str(int(value))
     text = str(value)
     return text + "0" if _looks_grouped(text) else text

@@ -81,7 +81,7 @@ def open_intake(
 
     For `scoring`, every row is kept, with a bad value missing, and only known fields are read.
     """
-    source = open_source(table, given.sheet, remembered and remembered.sheet)
+    source = open_source(table, given.sheet, remembered.sheet if remembered else None)
     settle = settle_for_scoring if scoring else settle_for_loading
     roles = settle(source, given, remembered, known)
     return Intake(source, roles, given, remembered or Roles(), known, scoring)

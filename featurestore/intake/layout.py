@@ -21,7 +21,8 @@ _UNIT = re.compile(
     r"[(\[]?([-%°$€£¥]|deg\w*|k?m|mi|ft|mph|kph|km/?h|m/s|kg|s|sec\w*|min\w*|h|hours?|分[鐘钟]|公里)[)\]]?",
     re.IGNORECASE,
 )
-_TOTAL = r"(?i)^((grand |sub)?totals?|sum|[合總总小][計计]):?$"
+_SENTENCE_END = re.compile(r" \w{4,30}\.$")
+_TOTAL = re.compile(r"((grand )?totals?|sum|[合總总][計计]):?", re.IGNORECASE)
 
 
 def find_header(rows: Sequence[Row]) -> int:
@@ -35,7 +36,7 @@ def find_header(rows: Sequence[Row]) -> int:
 
 def is_header(row: Row) -> bool:
     names = [cell for cell in row if cell]
-    return not any(_VALUE.fullmatch(name) or (name.endswith(".") and " " in name) for name in names)
+    return not any(_VALUE.fullmatch(name) or _SENTENCE_END.search(name) for name in names)
 
 
 def name_columns(header: Row, below: Sequence[Row] = ()) -> dict[int, str]:
@@ -68,22 +69,23 @@ def data_rows(batches: Iterable[Batch]) -> Iterator[Batch]:
 
 def _without_layout(batch: Batch, at_top: bool) -> Batch:
     name, first = next(iter(batch.cells.items()))
-    suspect = pc.or_(pc.match_substring_regex(first, _TOTAL), pc.equal(first, pa.scalar(name)))
-    rows = {*pc.indices_nonzero(suspect).to_pylist(), *([0] if at_top else [])}
-    causes = {row: cause for row in sorted(rows) if (cause := _layout_in(batch, row, at_top))}
-    dropped = np.zeros(len(batch), bool)
-    dropped[list(causes)] = True
+    repeats = pc.indices_nonzero(pc.equal(first, pa.scalar(name))).to_pylist()
+    causes = {row: "repeats the header" for row in repeats if _is_header_again(batch, row)}
+    if at_top and all(map(_UNIT.fullmatch, _filled(batch, 0).values())):
+        causes[0] = "holds units"
+    word, *figures = _filled(batch, len(batch) - 1).values()
+    # Where other rows say Total too, it is a value, such as a degree of damage.
+    is_total = _TOTAL.fullmatch(word) and pc.equal(first, word).true_count <= 1
+    if is_total and all(map(_VALUE.fullmatch, figures)):
+        causes[len(batch) - 1] = "holds totals"
     skipped = tuple(Rejection(int(batch.lines[row]), cause) for row, cause in causes.items())
-    return replace(batch.without(dropped), skipped=skipped)
+    return replace(batch.without(np.isin(np.arange(len(batch)), list(causes))), skipped=skipped)
 
 
-def _layout_in(batch: Batch, row: int, at_top: bool) -> str | None:
-    cells = {name: cell for name, values in batch.cells.items() if (cell := values[row].as_py())}
-    first, *rest = cells.values()
-    if rest and all(column_key(cell) == column_key(name) for name, cell in cells.items()):
-        return "repeats the header"
-    if re.match(_TOTAL, first) and all(map(_VALUE.fullmatch, rest)):
-        return "holds totals"
-    if at_top and row == 0 and all(map(_UNIT.fullmatch, cells.values())):
-        return "holds units"
-    return None
+def _filled(batch: Batch, row: int) -> dict[str, str]:
+    return {name: cell for name, values in batch.cells.items() if (cell := values[row].as_py())}
+
+
+def _is_header_again(batch: Batch, row: int) -> bool:
+    cells = _filled(batch, row)
+    return len(cells) > 1 and all(column_key(cell) == column_key(n) for n, cell in cells.items())

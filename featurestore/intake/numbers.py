@@ -1,12 +1,11 @@
 """Numbers as people write them, brought to one form."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 
-NUMBER = r"^-?[0-9]+(\.[0-9]+)?$"
+NUMBER = r"^-?[0-9]{1,30}(\.[0-9]+)?$"
 """Matches the values of a field that are numbers. Arrow and SQL can cast every one."""
 
 PLAIN = r"^(0|-?[1-9][0-9]*|-?(0|[1-9][0-9]{0,4})\.([0-9]?|[0-9]{3,8})[1-9])$"
@@ -19,7 +18,7 @@ WITH_POINT = r"^[-+]?([0-9]*\.[0-9]+|[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?)$"
 WITH_COMMA = r"^[-+]?([0-9]*,[0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]+)?)$"
 
 _either, _point, _comma = (re.compile(p).match for p in (EITHER_MARK, WITH_POINT, WITH_COMMA))
-_whole = re.compile(r"[-+]?[0-9]+").fullmatch
+_whole = re.compile(r"([-+]?[0-9]{1,30})(?:\.0)?").fullmatch
 # "12E3" is more often a code than a number, so an exponent needs a sign or a fraction.
 _exponent = re.compile(r"[-+]?[0-9]+([.,][0-9]+e[-+]?|e[-+])[0-9]{1,3}", re.IGNORECASE).fullmatch
 _spaced = re.compile(r"[-+]?[1-9][0-9]{0,2}([ '’][0-9]{3})+([.,][0-9]+)?").fullmatch
@@ -43,8 +42,8 @@ def read_number(text: str, decimal_comma: Callable[[str], bool]) -> str | None:
         text = "-" + (negative[1] or negative[2])
     if _spaced(text):
         text = re.sub(r"[ '’]", "", text)
-    if _whole(text):
-        return "0" if text == "-0" else text.removeprefix("+")
+    if whole := _whole(text):
+        return "0" if whole[1] == "-0" else whole[1].removeprefix("+")
     if _exponent(text):
         text = text.replace(",", ".")
     elif _comma(text) and (not _either(text) or decimal_comma(text)):
@@ -53,7 +52,7 @@ def read_number(text: str, decimal_comma: Callable[[str], bool]) -> str | None:
         text = text.replace(",", "")
     else:
         return None
-    if not math.isfinite(number := float(text)):
+    if abs(number := float(text)) >= 1e29:
         return None
     # Excel keeps 15 digits, and the rest are noise that differs from one program to the next.
     return format(Decimal(f"{number + 0.0:.15g}"), "f")

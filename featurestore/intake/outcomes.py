@@ -21,6 +21,7 @@ _MINUTES_IN = {
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "分", "分鐘", "分钟"), 1),
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours", "小時", "小时"), 60),
 }
+_TEN_YEARS = 10 * 365 * 24 * 60
 _AMOUNT = re.compile(r"([\d.,]+) ?([^\W\d]+)\.? ?")
 _ELAPSED = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
@@ -104,19 +105,26 @@ def read_minutes(text: str, column: str, decimal_comma: Callable[[str], bool]) -
     if plain in NO_VALUE:
         return None
     if (number := read_number(plain, decimal_comma)) is not None:
-        if number.startswith("-"):
-            raise BadValueError(f"is negative; if it means unknown, pass --missing={column}={text}")
         units = (_MINUTES_IN[word] for word in name_words(column) if word in _MINUTES_IN)
-        return round(float(number) * next(units, 1), 6)
-    if match := _ELAPSED.fullmatch(plain):
+        minutes = float(number) * next(units, 1)
+    else:
+        minutes = _spelt_out(plain, decimal_comma)
+    if not 0 <= minutes <= _TEN_YEARS:
+        raise BadValueError("is no possible duration; if it means unknown, list it in --missing")
+    return round(minutes, 6)
+
+
+def _spelt_out(text: str, decimal_comma: Callable[[str], bool]) -> float:
+    if match := _ELAPSED.fullmatch(text):
         days, hours, minutes, seconds = (float(part or 0) for part in match.groups())
-        return round((days * 24 + hours) * 60 + minutes + seconds / 60, 6)
-    amounts = [
-        (read_number(n, decimal_comma), _MINUTES_IN.get(u)) for n, u in _AMOUNT.findall(plain[:50])
-    ]
-    if _AMOUNT.sub("", plain[:50]) or not all(amount and unit for amount, unit in amounts):
-        raise BadValueError("is not a duration; write it like 45, 45 min or 0:45")
-    return round(sum(float(amount or 0) * (unit or 0) for amount, unit in amounts), 6)
+        return (days * 24 + hours) * 60 + minutes + seconds / 60
+    total, position = 0.0, 0
+    while position < len(text):
+        part = _AMOUNT.match(text, position)
+        if not (part and part[2] in _MINUTES_IN and (n := read_number(part[1], decimal_comma))):
+            raise BadValueError("is not a duration; write it like 45, 45 min or 0:45")
+        total, position = total + float(n) * _MINUTES_IN[part[2]], part.end()
+    return total
 
 
 def minutes_between(start: Times, end: Times, rows: Rows) -> pa.Array:

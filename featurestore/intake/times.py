@@ -31,7 +31,7 @@ _PART_NAMES = {
 }
 _ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[T ][0-9])"
 _DATE_AND_CLOCK = (
-    r"(?is)^(?P<date>.*?)[T ,]*"
+    r"(?is)^(?P<date>.*?)(?:(?-i:T)|[ ,]{0,3})"
     r"(?P<clock>(?:(?:上午|下午|晚上|凌晨) ?)?[0-9０-９]{1,2}(?:[:：時时點点]|h[0-9]| ?[ap]m$).*)?$"
 )
 _split_one = re.compile(_DATE_AND_CLOCK).match
