@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from featurestore.fields import Layout
 from modeling.arrays import Floats
 from modeling.boosting import BoostedTrees
-from modeling.duration.calibration import HIGH, LOW, Calibration, Validation, as_outputs
+from modeling.duration.calibration import HIGH, LOW, Calibration, Validation
 from modeling.duration.length import text_lengths
 from modeling.duration.linear import fit_linear
 from modeling.encoding import FieldEncoder
@@ -38,9 +38,13 @@ class DurationRegressor(RegressorMixin, BaseEstimator):
     def fit(self, X: pd.DataFrame, y: Floats) -> Self:
         minutes = np.asarray(y, dtype=float)
         target, validation = np.log1p(minutes), Validation.of(X, self.seed)
-        self.fields_ = FieldEncoder(self.layout.structured + self.layout.answers).fit(X)
+        fields = self.layout.structured + self.layout.answers
+        self.inputs_ = [field.name for field in fields] + ["text"] * self.layout.has_text
+        self.fields_ = FieldEncoder(fields).fit(X)
         self.text_ = TextEncoder(self.dictionary)
         words, columns = self.text_.fit_transform(self._texts(X)), self._columns(X)
+        # LightGBM reads a blank as zero in a column that had none. The median is a better guess.
+        self.medians_ = np.median(self._numbers(columns), axis=0)
 
         self.low_, self.middle_, self.high_ = (
             BoostedTrees(_TREES | loss, self.fields_.categorical_, self.seed)
@@ -64,24 +68,24 @@ class DurationRegressor(RegressorMixin, BaseEstimator):
         """Three columns of minutes: the interval's low end, the prediction and the high end."""
         return self._range(*self._start(X))
 
-    def explain(self, X: pd.DataFrame, exact: bool = False) -> Explanation:
-        """Contributions that add up to log(1 + minutes) less a constant; SHAP values if `exact`."""
+    def predict_explain(self, X: pd.DataFrame, exact: bool = False) -> tuple[Floats, Explanation]:
+        """The range, and contributions to log(1 + minutes), which are SHAP values if `exact`."""
         inputs, effects = self._start(X)
-        outputs = as_outputs(self._range(inputs, effects))
-        values = effects + self.middle_.contributions(inputs, exact)
-        names = [field.name for field in self.fields_.fields]
+        ranges, values = self._range(inputs, effects), self.middle_.contributions(inputs, exact)
+        values = values + effects
         by_field, by_text = self.fields_.by_field(values[:, :-2]), values[:, -2:].sum(axis=1)
         if not self.layout.has_text:
-            return Explanation(names, by_field, outputs=outputs)
+            return ranges, Explanation(self.inputs_, by_field)
         words = [
             self.text_.strongest(text, self.linear_.word_weights, sign)
             for text, sign in zip(X["text"].array, by_text, strict=True)
         ]
-        return Explanation([*names, "text"], np.column_stack([by_field, by_text]), words, outputs)
+        return ranges, Explanation(self.inputs_, np.column_stack([by_field, by_text]), words)
 
     def _start(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
         """The trees' inputs, which end with the words' effect, and the linear effect of each."""
         columns = self._columns(frame)
+        columns = np.where(np.isnan(columns), self.medians_, columns)
         by_words = self.linear_.text_effect(self.text_.transform(self._texts(frame)))
         by_numbers = self.linear_.number_effects(self._numbers(columns))
         return np.column_stack([columns, by_words]), np.column_stack([by_numbers, by_words])

@@ -9,6 +9,7 @@ from featurestore.fields import Layout
 from modeling.arrays import Floats
 from modeling.duration.calibration import HIGH, LOW, as_outputs
 from modeling.duration.default import DurationRegressor
+from modeling.duration.fallbacks import WithFallbacks
 from modeling.duration.published import PublishedRegressor, build_regressor
 from modeling.predictor import Explanation, Outputs
 from modeling.settings import Settings
@@ -17,7 +18,7 @@ from modeling.sources import SOURCES, only_sources
 
 @dataclass(frozen=True)
 class DurationModel:
-    regressor: DurationRegressor | PublishedRegressor
+    regressor: WithFallbacks | PublishedRegressor
     usual: Floats
     """The range of all the training durations, which needs no model."""
 
@@ -30,7 +31,7 @@ class DurationModel:
         return self.regressor.explain(frame)
 
     def shap_values(self, frame: pd.DataFrame) -> Explanation:
-        if isinstance(self.regressor, DurationRegressor):
+        if isinstance(self.regressor, WithFallbacks):
             return self.regressor.explain(frame, exact=True)
         return self.explain(frame)
 
@@ -45,5 +46,5 @@ def fit_duration(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Dur
     if settings.is_published:
         published = build_regressor(layout, settings).fit(frame, minutes)
         return DurationModel(published, usual, published.notes_)
-    default = DurationRegressor(layout, settings.dictionary, settings.seed)
+    default = WithFallbacks(DurationRegressor(layout, settings.dictionary, settings.seed))
     return DurationModel(default.fit(frame, minutes), usual)

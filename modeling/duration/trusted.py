@@ -4,6 +4,7 @@ TRUSTED = (
     "modeling.boosting.BoostedTrees",
     "modeling.duration.calibration.Calibration",
     "modeling.duration.default.DurationRegressor",
+    "modeling.duration.fallbacks.WithFallbacks",
     "modeling.duration.features.TextLength",
     "modeling.duration.fitting.DurationModel",
     "modeling.duration.importance.ImportanceCut",

@@ -83,8 +83,8 @@ def test_the_severity_label_is_never_read(model):
 @pytest.mark.parametrize("exact", [False, True])
 def test_contributions_add_up_to_the_prediction_and_name_its_causes(model, exact):
     rows = TEST.head(200)
-    why = model.explain(rows, exact)
-    assert why.outputs["minutes"] == pytest.approx(model.predict(rows), abs=0.005)
+    ranges, why = model.predict_explain(rows, exact)
+    assert np.array_equal(ranges, model.predict_range(rows))
     assert np.ptp(np.log1p(model.predict(rows)) - why.values.sum(axis=1)) < 1e-9
     sizes = pd.Series(np.abs(why.values).mean(axis=0), why.names)
     assert sizes[["speed", "text"]].min() > 5 * sizes[["lat", "hour", "night"]].max()
@@ -96,6 +96,11 @@ def test_a_report_with_almost_nothing_known_gets_an_ordinary_range(model):
     bare = without_answers(TEST.head(1), np.array([True]))
     low, minutes, high = model.predict_range(bare.assign(text=None, road="new", speed=np.nan))[0]
     assert 10 < low < minutes < high < 70
+
+
+def test_a_blank_in_a_column_that_had_none_is_read_as_its_median(model):
+    blank, usual = (TEST.head(5).assign(speed=v) for v in (np.nan, TRAIN["speed"].median()))
+    assert np.array_equal(model.predict_range(blank), model.predict_range(usual))
 
 
 def test_an_absurd_number_is_read_as_the_largest_known(model):
