@@ -1,11 +1,15 @@
 """A model as bytes, in a form that runs no code on loading."""
 
+import math
 import zipfile
 
+import pandas as pd
 import skops.io
 
 from featurestore.errors import RoadriskError
+from featurestore.fields import Layout
 from modeling.duration.trusted import TRUSTED as DURATION_TYPES
+from modeling.encoding import NUMERIC
 from modeling.methods.trusted import TRUSTED as METHOD_TYPES
 from modeling.model import Model
 from modeling.settings import Settings
@@ -20,12 +24,13 @@ TRUSTED = (
     "featurestore.fields.Kind",
     "featurestore.fields.Layout",
     "lightgbm.basic.Booster",
+    "modeling.boosting.BoostedTrees",
     "modeling.encoding.FieldEncoder",
     "modeling.severity.decision.Rule",
     "modeling.severity.fitting.SeverityModel",
     "modeling.severity.fitting.StackModel",
     "modeling.severity.linear.FieldMember",
-    "modeling.severity.linear.TextMember",
+    "modeling.severity.linear.SparseMember",
     "modeling.severity.source.SourceModel",
     "modeling.severity.stack.SeverityStack",
     "modeling.severity.trees.TreeMember",
@@ -54,6 +59,15 @@ def loads(data: bytes) -> Model:
         parts = skops.io.loads(data, trusted=list(TRUSTED))
         if parts["format"] != FORMAT:
             raise ValueError("another release of roadrisk stored it")
-        return Model(Settings.model_validate_json(parts["settings"]), *parts["model"])
+        model = Model(Settings.model_validate_json(parts["settings"]), *parts["model"])
+        # Old state can load without complaint and fail only on use.
+        model.predict(_blank_incident(model.layout))
     except Exception as error:  # Each library fails in its own way on state that it has outgrown.
         raise UnloadableModelError(f"The stored model cannot be loaded: {error}") from error
+    return model
+
+
+def _blank_incident(layout: Layout) -> pd.DataFrame:
+    fields = layout.structured + layout.answers
+    blanks = {field.name: math.nan if field.kind in NUMERIC else None for field in fields}
+    return pd.DataFrame([{"incident_id": "", "text": None, "answered": False, **blanks}])

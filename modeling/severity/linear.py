@@ -17,7 +17,7 @@ DOUBT = 30
 KNOTS = 50
 
 
-class TextMember:
+class SparseMember:
     """A severity score that is linear in the columns of a sparse matrix."""
 
     def fit_predict(self, matrix: csr_array, grades: Ints, folds: Sequence[Fold]) -> Floats:
@@ -50,7 +50,7 @@ class FieldMember:
         terms, values = self._design(matrix)
         starts = np.arange(len(matrix) + 1) * matrix.shape[1]
         design = csr_array((values.ravel(), terms.ravel(), starts), (len(matrix), self.ends[-1]))
-        linear = TextMember()
+        linear = SparseMember()
         held_out = linear.fit_predict(design, grades, folds)
         self.weights_ = linear.weights_
         self.centres_ = (values * self.weights_[terms]).mean(axis=0)

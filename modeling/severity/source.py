@@ -10,7 +10,7 @@ from featurestore.fields import Layout
 from modeling.arrays import Floats, Ints
 from modeling.encoding import FieldEncoder, objects
 from modeling.predictor import Explanation
-from modeling.severity.linear import FieldMember, TextMember
+from modeling.severity.linear import FieldMember, SparseMember
 from modeling.severity.trees import TreeMember
 from modeling.splits import inner_folds
 from modeling.tfidf import TextEncoder
@@ -35,7 +35,7 @@ class SourceModel:
         targets, worst = [codes - codes.min()], codes == codes.max()
         if np.ptp(codes) > 1 and worst.sum() >= ROWS_FOR_OWN_SCORE:
             targets.append(worst.astype(np.intp))
-        plan = [(member, grades) for grades in targets for member in self._members()]
+        plan = [(member, grades) for grades in targets for member in self._members(len(frame))]
         self.members_ = [member for member, _ in plan]
         return np.column_stack([member.fit_predict(matrix, y, folds) for member, y in plan])
 
@@ -59,9 +59,9 @@ class SourceModel:
         words = [self.encoder.strongest(text, weights, push) for text, push in pushes]
         return Explanation(["text"], values, words)
 
-    def _members(self) -> list[Any]:
+    def _members(self, rows: int) -> list[Any]:
         if self.source == "text":
-            return [TextMember()]
+            return [SparseMember()]
         if self.source == "answers":
             return [FieldMember(self.encoder)]
-        return [FieldMember(self.encoder), TreeMember(self.encoder, self.seed)]
+        return [FieldMember(self.encoder), TreeMember(self.encoder, rows, self.seed)]
