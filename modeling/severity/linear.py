@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import ndtri
+from scipy.special import chdtrc, ndtri
+from scipy.stats import false_discovery_control
 
 from modeling.arrays import Floats, Ints
 from modeling.encoding import FieldEncoder
@@ -18,15 +19,21 @@ KNOTS = 50
 
 
 class SparseMember:
-    """A severity score that is linear in the columns of a sparse matrix."""
+    """A severity score that is linear in the columns of a sparse matrix.
+
+    `fields` says which field each column belongs to, if they belong to any.
+    """
+
+    def __init__(self, fields: Ints | None = None) -> None:
+        self.fields = fields
 
     def fit_predict(self, matrix: csr_array, grades: Ints, folds: Sequence[Fold]) -> Floats:
         """Fit on all rows, and give each row's score from a fit that left it out."""
         held_out = np.zeros(len(grades))
         for fold in folds:
-            weights, centre = _fit(matrix[fold.train], grades[fold.train])
+            weights, centre = _fit(matrix[fold.train], grades[fold.train], self.fields)
             held_out[fold.test] = matrix[fold.test] @ weights - centre
-        self.weights_, self.centre_ = _fit(matrix, grades)
+        self.weights_, self.centre_ = _fit(matrix, grades, self.fields)
         return held_out
 
     def predict(self, matrix: csr_array) -> Floats:
@@ -50,7 +57,7 @@ class FieldMember:
         terms, values = self._design(matrix)
         starts = np.arange(len(matrix) + 1) * matrix.shape[1]
         design = csr_array((values.ravel(), terms.ravel(), starts), (len(matrix), self.ends[-1]))
-        linear = SparseMember()
+        linear = SparseMember(np.searchsorted(self.ends, np.arange(self.ends[-1]), "right"))
         held_out = linear.fit_predict(design, grades, folds)
         self.weights_ = linear.weights_
         self.centres_ = (values * self.weights_[terms]).mean(axis=0)
@@ -89,7 +96,7 @@ def _normal_scores(column: Floats) -> Floats:
     return np.array([knots, ndtri(ranks / (2 * len(known))) / 2])
 
 
-def _fit(matrix: csr_array, grades: Ints) -> tuple[Floats, float]:
+def _fit(matrix: csr_array, grades: Ints, fields: Ints | None) -> tuple[Floats, float]:
     """Weights for the columns, and the mean score.
 
     Each column is first scaled by how far it alone moves the grade. That loosens the penalty on
@@ -97,10 +104,11 @@ def _fit(matrix: csr_array, grades: Ints) -> tuple[Floats, float]:
     """
     if not matrix.data.any() or np.ptp(grades) == 0:
         return np.zeros(matrix.shape[1]), 0.0
+    moves = matrix.T @ (grades - grades.mean())
     sizes = np.bincount(matrix.indices, np.abs(matrix.data), matrix.shape[1])
-    scales = np.abs(matrix.T @ (grades - grades.mean())) / (
-        sizes + DOUBT * sizes.sum() / matrix.nnz
-    )
+    scales = np.abs(moves) / (sizes + DOUBT * sizes.sum() / matrix.nnz)
+    if fields is not None:
+        scales *= _credence(matrix, moves / grades.std(), fields)[fields]
     scaled = csr_array(
         (matrix.data * scales[matrix.indices], matrix.indices, matrix.indptr), matrix.shape
     )
@@ -108,3 +116,14 @@ def _fit(matrix: csr_array, grades: Ints) -> tuple[Floats, float]:
     scaled.data /= norm
     weights = OrdinalRegression().fit(scaled, grades).coef_[-1] * scales / norm
     return weights, float((matrix @ weights).mean())
+
+
+def _credence(matrix: csr_array, moves: Floats, fields: Ints) -> Floats:
+    """From 1 for a field that surely bears on the grade, to 0 for one as likely to be chance.
+
+    The more fields there are that look like noise, the more evidence each one needs.
+    """
+    squares = np.bincount(matrix.indices, matrix.data**2, matrix.shape[1])
+    statistics = np.bincount(fields, moves**2 / squares.clip(1e-12))
+    freedoms = (np.bincount(fields, squares > 0) - 1).clip(1)
+    return np.asarray((1 - 2 * false_discovery_control(chdtrc(freedoms, statistics))).clip(0))

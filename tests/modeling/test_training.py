@@ -114,8 +114,8 @@ def test_fifty_noise_columns_do_no_harm(trained):
     model, evaluation = train(*noisy(FRAME), TWO_FOLDS)
 
     clean, dirty = evaluate(trained[0], LATER).scores, evaluate(model, noisy(LATER)[0]).scores
-    assert dirty["log_loss"].value < clean["log_loss"].value + 0.02
-    assert dirty["severe_ap"].value > clean["severe_ap"].value - 0.02
+    assert dirty["log_loss"].value < clean["log_loss"].value + 0.01
+    assert dirty["severe_ap"].value > clean["severe_ap"].value - 0.01
     assert all(comparison.gains["log_loss"].high < 0 for comparison in evaluation.comparisons)
 
 
