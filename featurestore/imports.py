@@ -36,6 +36,6 @@ def find_targets(
     )
     targets = defaultdict(list)
     with store.read() as db:
-        for incident_id, *report in db.execute(query):
-            targets[incident_id].append(Target(*report))
+        for incident_id, key, text, revision in db.execute(query):
+            targets[incident_id].append(Target(key, text, revision))
     return dict(targets)

@@ -94,7 +94,7 @@ class Client:
         cause = _CAUSES.get(result.trouble, Cause.REJECTED)
         if result.trouble in _PAUSES:
             raise self._pause(*_PAUSES[result.trouble], result.message)
-        if cause is Cause.REJECTED and len(indexes) == 1:
+        if cause in (Cause.REJECTED, Cause.TOO_LONG) and len(indexes) == 1:
             self._rejections += 1
             if self._rejections > REJECTIONS_TO_PAUSE:
                 self._rejections = 0

@@ -42,6 +42,13 @@ class Trouble(Enum):
 _ANY = range(1000)
 _BAD = (400, 422)
 
+
+def _faulted(parameter: str) -> str:
+    """A complaint about a parameter. Its name alone may be an echo of the request."""
+    complaint = "(support|invalid|deprecated|only|must|too large|exceed|maximum|range)"
+    return f"{complaint}[^,]{{0,60}}{parameter}|{parameter}[^,]{{0,60}}({complaint}| > )"
+
+
 # Statuses, words in the error, and what they mean together. The first row that fits wins.
 _RULES: tuple[tuple[Collection[int], str, Trouble], ...] = (
     (_ANY, r"error converting to valid response|unable to get json response", Trouble.BROKEN),
@@ -64,9 +71,9 @@ _RULES: tuple[tuple[Collection[int], str, Trouble], ...] = (
     ((413,), r"", Trouble.TOO_LONG),
     ((*_BAD, 500), r"context.?(length|window|size)", Trouble.TOO_LONG),
     (_BAD, r"(prompt|input) is too long|input token count", Trouble.TOO_LONG),
-    (_BAD, r"temperature", Trouble.TEMPERATURE),
+    (_BAD, _faulted("temperature"), Trouble.TEMPERATURE),
     (_BAD, r"use .?max_completion_tokens", Trouble.CAP_NAME),
-    (_BAD, r"max_?(completion_|output_?)?tokens", Trouble.CAP_SIZE),
+    (_BAD, _faulted("max_?(completion_|output_?)?tokens"), Trouble.CAP_SIZE),
     (
         (*_BAD, 404, 500, 501),
         r"response_?(format|schema|mime)|json.(schema|mode|object)|output_format|structured output",
@@ -102,8 +109,9 @@ def diagnose(error: Exception, secrets: Secrets) -> Fault:
     headers = getattr(error, "litellm_response_headers", None) or {}
     retry_after = _seconds(headers.get("retry-after"), said)
     status = getattr(error, "status_code", 500)
-    # OpenAI's error code is in the body, which only the SDK's own exception still has.
-    words = " ".join([said[:4000], *(str(getattr(c, "code", "")) for c in _causes(error))])
+    # OpenAI's error code is in the body, which only the original exception still has.
+    bodies = (getattr(c, "text", None) or getattr(c, "code", "") for c in _causes(error))
+    words = ", ".join(str(part)[:4000] for part in (said, *bodies))
     # LiteLLM also makes a 500 of a lost connection, but that has no headers.
     otherwise = Trouble.SERVER if headers and status >= 500 else Trouble.BROKEN
     trouble = _by_rule(status, words) or otherwise

@@ -14,6 +14,10 @@ from extractor.reading import PauseError
 # Otherwise importing it downloads a price list and loads whatever .env file is near.
 os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+# The client that LiteLLM uses for most providers takes an eighth less CPU a call than OpenAI's SDK,
+# but only the SDK sends an organisation or a project.
+if not os.environ.keys() & {"OPENAI_ORGANIZATION", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"}:
+    os.environ.setdefault("EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER", "true")
 
 import litellm
 from litellm._internal_context import internal_sub_call
@@ -23,6 +27,8 @@ litellm.disable_hf_tokenizer_download = True
 logging.getLogger("LiteLLM").disabled = True  # It logs providers' errors, which echo keys.
 # pydantic says this of LiteLLM's own types, during the first call.
 warnings.filterwarnings("ignore", ".* using the `ReadOnly` qualifier")
+# A call that is cancelled while LiteLLM prepares it leaves one of these behind.
+warnings.filterwarnings("ignore", "coroutine '.*[.]a(sync_)?completion.*' was never awaited")
 gc.freeze()  # Or each full collection walks the million objects that were just imported.
 
 # With no address, some of these routes would fall back on OpenAI's.

@@ -60,15 +60,15 @@ def _own_reading(
 
 def _objects(reply: str) -> list[dict[str, Any]]:
     """The JSON objects outside any reasoning, with a list of `answers` unwrapped."""
-    # A reply that is all JSON has no reasoning, whatever tags it quotes.
-    found = list(_scan(reply))
-    if len(found) != 1 or len(reply[: found[0][1]].strip() + reply[found[0][2] :].strip()):
+    found = list(_scan(reply := reply.strip()))
+    # A reply that is one object has no reasoning, whatever tags it quotes.
+    if not found or found[0][1:] != (0, len(reply)):
         reply = _REASONING_END.split(reply)[-1]
         found = list(_scan(reply))
         if _REASONING_START.search(reply):
             # In reasoning that was never closed, all but a final object are drafts.
             found = [last for last in found[-1:] if not reply[last[2] :].strip("` \r\n")]
-    objects = []
+    objects: list[dict[str, Any]] = []
     for value, _, _ in found:
         answers = value.get("answers")
         is_wrapper = isinstance(answers, list) and all(isinstance(a, dict) for a in answers)

@@ -10,7 +10,7 @@ import pydantic
 
 from extractor.reading import Reading
 from extractor.recipes.questions import InvalidAnswerError, Question, Schema, Words, check_flag
-from featurestore.extractors import Definition
+from featurestore.extractors import Definition, Reads
 from featurestore.fields import Field
 
 
@@ -39,7 +39,8 @@ class Recipe(pydantic.BaseModel, frozen=True, extra="forbid"):
     def properties(self) -> dict[str, Schema]:
         """The JSON schema of each key of an answer."""
         asked = {question.name: question.json_schema() for question in self.questions}
-        return {"is_crash": {"type": "boolean"}, **asked}
+        # Asked first, it draws "false" from small models that have not yet looked at the text.
+        return {**asked, "is_crash": {"type": "boolean"}}
 
     def check(self, answer: Mapping[str, object], text: str) -> Reading:
         """Validate an answer about `text`, naming every fault. Other keys are ignored."""
@@ -69,7 +70,8 @@ class Recipe(pydantic.BaseModel, frozen=True, extra="forbid"):
         # Renaming a recipe's file must not make anyone pay for the same answers again.
         hashed = {"kind": kind, "recipe": recipe | {"name": None}, **settings}
         version = hashlib.sha256(json.dumps(hashed, sort_keys=True).encode()).hexdigest()[:12]
-        reads = "audit" if self.keeps_outcomes else "masked" if kind == "llm" else "report"
+        usual: Reads = "masked" if kind == "llm" else "report"
+        reads: Reads = "audit" if self.keeps_outcomes else usual
         return Definition(kind, version, {"recipe": recipe, **settings}, self.fields, reads)
 
 

@@ -78,6 +78,8 @@ def answer_for(text, properties=RISK):
             answer[name] = option if "enum" in spec else [option]
         elif spec["type"].lower() == "array":
             answer[name] = [text[:20].strip()]
+        elif spec["type"].lower() == "string":
+            answer[name] = text[:20]
         elif spec["type"].lower() == "boolean":
             answer[name] = number % 2 == 1
         else:
@@ -163,7 +165,7 @@ class Provider:
         if http.path == "/counts":
             return web.json_response(self.counts)
         body = orjson.loads(await http.content.read() or b"{}")
-        if not body.keys() & {"messages", "contents", "prompt"}:
+        if not any(map(body.get, ("messages", "contents", "prompt"))):
             self.counts["other"] += 1
             return web.json_response({})
         request = _receive(http, body)
@@ -290,6 +292,10 @@ def _completion(request, content, finish, tokens_in, tokens_out):
         head = {"model": model, "done": True, "done_reason": finish or "stop"}
         usage = {"prompt_eval_count": tokens_in, "eval_count": tokens_out}
         return head | usage | {"message": message, "response": content}
+    if tools := request.body.get("tools"):
+        function = {"name": tools[0]["function"]["name"], "arguments": content}
+        call = {"id": "call_1", "type": "function", "function": function}
+        message |= {"content": None, "tool_calls": [call]}
     usage = {"prompt_tokens": tokens_in, "completion_tokens": tokens_out}
     return {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": model} | {
         "choices": [{"index": 0, "message": message, "finish_reason": finish or "stop"}],

@@ -16,7 +16,7 @@ def test_the_version_and_the_wording_behind_it_are_pinned():
     """A change to either gives old answers a new meaning, or makes users pay for them again."""
     definition = define_llm("openai/test", RISK, pack=2)
     prompts = show_prompt(definition, ["a"]) + show_prompt(definition, ["a", "b"])
-    assert (definition.version, zlib.crc32(prompts.encode())) == ("d34e09dcb3bf", 1606411959)
+    assert (definition.version, zlib.crc32(prompts.encode())) == ("d34e09dcb3bf", 4025471456)
 
 
 def test_every_setting_changes_the_version_but_the_recipes_name_does_not():

@@ -74,6 +74,7 @@ def test_geminis_limit_for_a_minute_is_no_spent_quota(read, provider):
         ("deepseek/test", Reply(400, "Model Not Exist"), "--model"),
         ("openai/test", UNKNOWN_MODEL, "--model"),
         ("openai/test", Reply(403, "Forbidden"), "OPENAI_API_KEY"),
+        ("anthropic/unlisted", Reply(400, "max_tokens: 9000 > 8192, the most."), "--max-tokens"),
         ("openai/test", Reply(400, "max_tokens is too large: 4096."), "--max-tokens"),
     ],
 )
@@ -94,7 +95,7 @@ def test_what_only_the_user_can_mend_pauses_after_one_request(read, provider, mo
         (Reply(413, "Payload too large"), Cause.TOO_LONG),
         (Reply(429, "Request too large for this model on tokens per min"), Cause.TOO_LONG),
         (Reply(400, "Content Exists Risk"), Cause.REFUSED),
-        (Reply(400, "Something is amiss."), Cause.REJECTED),
+        (Reply(400, "Invalid body, was: {temperature: 0, max_tokens: 9}"), Cause.REJECTED),
     ],
 )
 def test_a_fault_of_one_text_fails_it_alone_and_is_not_repeated(read, provider, reply, cause):
@@ -106,11 +107,12 @@ def test_a_fault_of_one_text_fails_it_alone_and_is_not_repeated(read, provider, 
     assert len(provider.requests) == 2
 
 
-def test_a_provider_that_rejects_everything_pauses(read, provider):
-    provider.always(Reply(400, "Something is amiss."))
+@pytest.mark.parametrize("reply", [Reply(400, "Something is amiss."), TOO_LONG])
+def test_a_provider_that_rejects_everything_pauses(read, provider, reply):
+    provider.always(reply)
     run = read(*(f"Car {n} hit a wall." for n in range(30)), reply_mode="schema")
     assert len(run.results) == 20
-    assert "Something is amiss" in run.pause.cause
+    assert reply.content in run.pause.cause
 
 
 @pytest.mark.parametrize("reply", [HANG, DRIP])

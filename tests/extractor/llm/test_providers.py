@@ -1,10 +1,12 @@
 import os
+import re
 import subprocess
 import sys
 from dataclasses import asdict
 
 import pytest
 
+from extractor.llm.library import find_route
 from extractor.llm.prices import Price, listed_price
 from extractor.reading import Cause, PauseError, Reading, Status
 from featurestore.errors import RoadriskError
@@ -169,6 +171,16 @@ def test_cost_is_the_reported_tokens_at_the_price(read, provider, price):
     assert run.requests[0].worst_cost > dollars
 
 
+def test_the_manuals_hosted_models_are_current_and_answer(read, request):
+    manual = (request.config.rootpath / "docs" / "providers.md").read_text(encoding="utf-8")
+    models = re.findall(r"`((?:openai|anthropic|gemini|deepseek)/[a-z0-9.-]+)`", manual)
+    assert len(models) == 4
+    for model in models:
+        assert listed_price(model)
+        assert "deprecation_date" not in find_route(model).listing()
+        assert read(TEXT, model=model).results == {0: expected(TEXT)}
+
+
 def test_a_server_that_reports_no_usage_is_not_free(read, provider):
     provider.always(
         Reply(raw=b'{"choices": [{"message": {"content": "{\\"is_crash\\": false}"}}]}')
@@ -207,6 +219,7 @@ from extractor.llm.definition import define_llm
 from extractor.llm.estimates import estimate
 from extractor.recipes import load_recipe
 assert "litellm" not in sys.modules
+from extractor.llm.library import find_route
 from extractor.llm.prices import listed_price
 from extractor.llm.reader import LlmReader
 from litellm.litellm_core_utils.logging_worker import GLOBAL_LOGGING_WORKER

@@ -85,7 +85,7 @@ def test_a_text_with_no_crash_has_empty_fields(read):
 def test_a_users_recipe_shapes_the_schema_and_the_answer(read, provider, request):
     run = read(recipe=request.config.rootpath / "examples/recipes/work_zone.yaml")
     names = ["in_work_zone", "zone_area", "struck", "contribution", "evidence"]
-    assert provider.requests[0].schema["required"] == ["is_crash", *names]
+    assert provider.requests[0].schema["required"] == [*names, "is_crash"]
     assert list(run.results[0].values) == names
 
 
