@@ -25,6 +25,8 @@ def clean(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Cleaned:
         raise RoadriskError(
             "These incidents have no severity label. Load them with --label and --classes."
         )
+    if not frame.index.is_unique:  # Predictions are matched to their rows by index.
+        frame = frame.reset_index(drop=True)
     outcome = frame[goal_of(settings).column]
     usable = outcome.notna()
     ledger = [Drop(f"no {outcome.name}", int((~usable).sum()))]

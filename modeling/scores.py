@@ -56,7 +56,8 @@ class Rate:
         return ratio(weights @ self.hits, weights @ self.among)
 
 
-def ratio(part: float, whole: float) -> float:
+def ratio(part: float | Floats, whole: float | Floats) -> float:
+    """NumPy types the product of two vectors as an array, though it is a number."""
     return float(part / whole) if whole else math.nan
 
 

@@ -28,6 +28,7 @@ class _Trial:
     predictions: pd.DataFrame
     rivals: dict[str, pd.DataFrame]
     contributions: pd.DataFrame
+    notes: tuple[str, ...]
 
 
 def train(
@@ -81,7 +82,8 @@ def _try(predictor: Predictor, test: pd.DataFrame, scorer: Scorer, explained: fl
     explain = getattr(predictor, "shap_values", predictor.explain)
     why = explain(test.sample(size, random_state=scorer.settings.seed))
     contributions = pd.DataFrame(np.abs(why.values), columns=list(why.names))
-    return _Trial(scorer.predictions(test, predictor.outputs(test)), rivals, contributions)
+    predictions = scorer.predictions(test, predictor.outputs(test))
+    return _Trial(predictions, rivals, contributions, getattr(predictor, "notes_", ()))
 
 
 def _summarise(
@@ -104,9 +106,7 @@ def _summarise(
         scores=scorer.scores(predictions),
         comparisons=_comparisons(predictions, trials, scorer),
         importance=_importance(trials, model.layout),
-        notes=split.notes
-        + getattr(model.predictor, "notes_", ())
-        + _small_classes(predictions, model.layout),
+        notes=split.notes + _notes(model, trials) + _small_classes(predictions, model.layout),
     )
 
 
@@ -132,10 +132,16 @@ def _importance(trials: list[_Trial], layout: Layout) -> tuple[Importance, ...]:
     )
 
 
+def _notes(model: Model, trials: list[_Trial]) -> tuple[str, ...]:
+    own: tuple[str, ...] = getattr(model.predictor, "notes_", ())
+    others = dict.fromkeys(note for trial in trials for note in trial.notes if note not in own)
+    return own + tuple(f"In scoring, but not in the stored model: {note}" for note in others)
+
+
 def _small_classes(predictions: pd.DataFrame, layout: Layout) -> tuple[str, ...]:
     counts = predictions["actual"].value_counts().reindex(layout.classes, fill_value=0)
     return tuple(
-        f"Only {count} of the scored incidents are {name}: too few to judge how well that class "
+        f"Too few of the scored incidents are {name} ({count}) to judge how well that class "
         "is predicted. Load more incidents, score all of them with --folds 5, or join it to its "
         "neighbour with --merge or --framing binary."
         for name, count in counts.items()

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from featurestore.fields import Layout
-from modeling.arrays import Floats, Ints, Mask
+from modeling.arrays import Floats, Ints
 from modeling.predictor import Explanation
 from modeling.severity.ordinal import OrdinalRegression, softmax
 from modeling.severity.source import SourceModel
@@ -17,6 +17,12 @@ from modeling.sources import has_source, inputs_of
 from modeling.splits import MIN_TRAINING_ROWS
 
 POOLING = 30.0
+"""A class needs a few hundred incidents before it weighs the sources in its own way."""
+
+_UNUSED = (
+    "The model makes no use of the {source} source, as too few training rows have it. "
+    f"It takes {MIN_TRAINING_ROWS} or more, of at least two classes."
+)
 
 
 class SeverityStack(ClassifierMixin, BaseEstimator):
@@ -43,7 +49,7 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
         for name in inputs_of(self.layout):
             rows = has_source(X, name)
             if rows.sum() < MIN_TRAINING_ROWS or (np.bincount(codes[rows]) > 1).sum() < 2:
-                self.notes_ += (_unused(name, rows),)
+                self.notes_ += (_UNUSED.format(source=name),)
                 continue
             source = SourceModel(name, self.layout, self.dictionary, self.seed)
             held_out = source.fit_predict(X[rows], codes[rows])
@@ -123,10 +129,3 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
         alone = {source.source: 1 << place for place, source in enumerate(self.sources_)}
         rivals = (alone if len(alone) > 1 else {}) | {"base rate": 0}
         return {name: self._combine(scores, mixes & mix) for name, mix in rivals.items()}
-
-
-def _unused(source: str, rows: Mask) -> str:
-    return (
-        f"The model makes no use of the {source} source: only {rows.sum():,} incidents have it, "
-        f"and learning from it takes {MIN_TRAINING_ROWS} or more, of two classes."
-    )

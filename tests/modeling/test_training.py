@@ -10,7 +10,7 @@ from featurestore.fields import Layout
 from modeling import model as models
 from modeling.settings import Settings
 from modeling.training import evaluate, train
-from tests.support.frames import CLASSES, make_frame, with_columns
+from tests.support.frames import CLASSES, make_frame, with_columns, without_answers
 
 FRAME, LAYOUT = make_frame(800, timed=True, answered=0.8)
 LATER, _ = make_frame(1500, seed=1)
@@ -169,13 +169,27 @@ def test_the_default_model_can_be_a_cascade():
     assert (LATER["label"][found["predicted"] == "severe"] == "severe").mean() > 0.3
 
 
+def test_answers_that_only_the_test_period_has_are_said_to_be_unscored():
+    frame = without_answers(SMALL, np.arange(len(SMALL)) < 165)
+
+    note = train(frame, LAYOUT, Settings())[1].notes[0]
+
+    assert note.startswith("In scoring, but not in the stored model: The model makes no use of")
+
+
+def test_rows_that_share_an_index_are_all_scored():
+    evaluation = train(SMALL.set_axis([0] * len(SMALL)), LAYOUT, TWO_FOLDS)[1]
+
+    assert evaluation.predictions["incident_id"].tolist() == SMALL["incident_id"].tolist()
+
+
 def test_a_class_too_small_to_judge_is_named():
     labels = SMALL["label"].mask((SMALL["label"] == "severe").cumsum() > 1, "minor")
     frame = SMALL.assign(label=labels.mask(SMALL["label"] == "moderate", "moderate"))
 
     [note] = train(frame, LAYOUT, TWO_FOLDS)[1].notes
 
-    assert note.startswith("Only 1 of the scored incidents are severe")
+    assert note.startswith("Too few of the scored incidents are severe (1)")
 
 
 @pytest.mark.parametrize(
