@@ -2,6 +2,7 @@
 
 import csv
 import difflib
+from numbers import Real
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -14,7 +15,9 @@ def _split(value: object) -> object:
     if isinstance(value, str):
         names = next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True))
         return [name.strip() for name in names if name.strip()]
-    return [value] if isinstance(value, int | float) else value
+    if isinstance(value, list | tuple):  # A label may be a number, or True.
+        return [str(item) if isinstance(item, Real) else item for item in value]
+    return [value] if isinstance(value, Real) else value
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]

@@ -19,7 +19,7 @@ SINGLE_COLUMN = ("text", "reported", "revision", "group", "label", "duration", "
 MANY_COLUMNS = ("id", "time", "end", "features", "ignore", "categories")
 OUTCOMES = ("label", "duration", "end")
 
-_SEPARATORS = re.compile(r"[\s_]+|(?<=\w)-(?=\w)")
+_SEPARATORS = re.compile(r"[\s_-]+")
 
 
 @functools.lru_cache(maxsize=4096)

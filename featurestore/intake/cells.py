@@ -1,5 +1,6 @@
 """Values of any type as tidy strings, so that a cell reads the same in every format."""
 
+import contextlib
 import json
 import re
 import unicodedata
@@ -17,7 +18,6 @@ NO_VALUE = frozenset(
 )
 """How people, R, pandas, databases and spreadsheets write a missing value, in lower case."""
 
-_UNTIDY = re.compile("\r\n?|[\0\ufeff\xa0\u202f]")
 _TIDIED = {"\r\n": "\n", "\r": "\n", "\0": "", "\ufeff": "", "\xa0": " ", "\u202f": " "}
 # A typed 1.234 is written 1.2340, so that nothing later can take its point for a thousands mark.
 _LOOKS_GROUPED = r"^(-?[1-9][0-9]{0,2}\.[0-9]{3})$"
@@ -28,7 +28,8 @@ _NULL = pa.scalar(None, pa.string())
 
 def tidy(text: str) -> str | None:
     """One form of line ends, spaces and accents, with no padding. Blank is None."""
-    text = _UNTIDY.sub(lambda match: _TIDIED[match[0]], text)
+    for untidy, tidied in _TIDIED.items():
+        text = text.replace(untidy, tidied)
     return unicodedata.normalize("NFC", text).strip() or None
 
 
@@ -85,6 +86,10 @@ def _float_text(value: float | np.floating | Decimal) -> str | None:
 
 def from_values(values: Sequence[object]) -> pa.Array:
     """A column of Python objects, of one type or many."""
+    types = set(map(type, values)) - {type(None)}
+    if len(values) > 100 and len(types) == 1 and types <= {str, float, bool, int}:
+        with contextlib.suppress(OverflowError):  # Whole numbers beyond 64 bits.
+            return from_arrow(pa.array(values))
     return pa.array([cell_text(value) for value in values], pa.string())
 
 

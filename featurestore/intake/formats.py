@@ -17,6 +17,7 @@ from featurestore.errors import RoadriskError
 from featurestore.intake.delimited import open_delimited
 from featurestore.intake.frames import open_frame, open_parquet, open_record
 from featurestore.intake.json_records import open_json_array, open_json_lines
+from featurestore.intake.layout import with_header
 from featurestore.intake.source import Batch, Source
 from featurestore.intake.unpacking import Scratch, as_utf8, first_bytes, unpacked
 from featurestore.intake.workbook import open_workbook
@@ -83,7 +84,7 @@ def _open_file(given: Path, scratch: Scratch, sheet: str | None, usual_sheet: st
     if start.startswith(b"PAR1"):
         return open_parquet(path, name)
     if start.startswith(_WORKBOOK):
-        return open_workbook(path, name, sheet, usual_sheet)
+        return with_header(open_workbook(path, name, sheet, usual_sheet))
     path = as_utf8(path, name, scratch)
     lines = first_bytes(path).decode("utf-8-sig", "ignore").splitlines()
     opening = "".join("".join(x.split()) for x in lines if not x.startswith(("//", "```")))
@@ -91,7 +92,7 @@ def _open_file(given: Path, scratch: Scratch, sheet: str | None, usual_sheet: st
         return open_json_lines(path, name)
     if opening.startswith(("[{", "[]")):
         return open_json_array(path, name)
-    return open_delimited(path, name, scratch)
+    return with_header(open_delimited(path, name, scratch))
 
 
 @contextlib.contextmanager

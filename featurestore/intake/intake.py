@@ -68,6 +68,10 @@ class Rejected:
     count: int = 0
     first: tuple[Rejection, ...] = ()
 
+    def plus(self, *more: Rejection) -> "Rejected":
+        first = sorted([*self.first, *more])[:_REJECTIONS_KEPT]
+        return Rejected(self.count + len(more), tuple(first))
+
 
 def open_intake(
     table: Readable,
@@ -213,13 +217,11 @@ class Intake:
     def _note_faults(self, rows: Rows) -> None:
         lines = rows.batch.lines
         faults = [Rejection(int(lines[row]), cause) for row, cause in rows.faults.items()]
-        if faults := [*faults, *rows.batch.broken]:
-            first = sorted([*self.rejected.first, *faults])[:_REJECTIONS_KEPT]
-            self.rejected = Rejected(self.rejected.count + len(faults), tuple(first))
+        self.rejected = self.rejected.plus(*faults, *rows.batch.broken)
 
     def _no_rows(self) -> RoadriskError:
         if not self.rejected.count:
-            return RoadriskError(f"{self.name} has a header but no rows. Export it again.")
+            return RoadriskError(f"There are no rows in {self.name}. Check how it was made.")
         first = self.rejected.first[0]
         return RoadriskError(
             f"No row of {self.name} can be read: {self.unit} {first.line:,} {first.cause}. "

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featurestore.errors import RoadriskError
 from featurestore.intake.cells import tidy
-from featurestore.intake.source import Batch, Rejection
+from featurestore.intake.source import Batch, Rejection, Source
 from featurestore.roles import column_key
 
 SAMPLE_ROWS = 1_000
@@ -21,7 +22,7 @@ _UNIT = re.compile(
     r"[(\[]?([-%°$€£¥]|deg\w*|k?m|mi|ft|mph|kph|km/?h|m/s|kg|s|sec\w*|min\w*|h|hours?|分[鐘钟]|公里)[)\]]?",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r" \w{4,30}\.$")
+_SENTENCE_END = re.compile(r" (\w{4,30}|V\d)\.$")
 _TOTAL = re.compile(r"((grand )?totals?|sum|[合總总][計计]):?", re.IGNORECASE)
 
 
@@ -35,8 +36,21 @@ def find_header(rows: Sequence[Row]) -> int:
 
 
 def is_header(row: Row) -> bool:
-    names = [cell for cell in row if cell]
-    return not any(_VALUE.fullmatch(name) or _SENTENCE_END.search(name) for name in names)
+    return not any(_is_data(cell) for cell in row if cell)
+
+
+def with_header(source: Source) -> Source:
+    """Refuses a table that has none, whose first row would be lost as the columns' names."""
+    if 2 * sum(map(_is_data, source.columns)) > len(source.columns):
+        raise RoadriskError(
+            f"{source.name} starts with data ({source.columns[0][:40]}), not with the names of "
+            "its columns. Add a header row."
+        )
+    return source
+
+
+def _is_data(cell: str) -> bool:
+    return bool(_VALUE.fullmatch(cell) or _SENTENCE_END.search(cell))
 
 
 def name_columns(header: Row, below: Sequence[Row] = ()) -> dict[int, str]:

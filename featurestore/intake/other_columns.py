@@ -1,6 +1,5 @@
 """The columns that have no role, which become a dataset's fields."""
 
-from dataclasses import replace
 from functools import partial
 
 import pyarrow as pa
@@ -28,16 +27,14 @@ class OtherColumns:
         taken = {c for role in _FIELDS_ON_REQUEST for c in roles.columns(role)}
         taken.difference_update(roles.columns("features"))
         taken.update(roles.columns("text"), *map(roles.outcome_columns, OUTCOMES))
-        # A column that is no longer declared a category may go back to being a number.
+        # A column that is no longer declared a category is judged afresh.
         freed = set(remembered.column_keys("categories")) - self._categories
-        earlier = {
-            key: replace(field, kind=Kind.NUMBER) if key in freed else field
-            for key, field in ((column_key(field.name), field) for field in known)
-        }
+        names = {column_key(field.name): field.name for field in known}
+        kinds = {f.name: f.kind for f in known if column_key(f.name) not in freed}
         self._columns = [
-            FieldColumn(column, partial(marks.is_comma, column), earlier.get(column_key(column)))
+            FieldColumn(column, partial(marks.is_comma, column), name, kinds.get(name))
             for column in source.columns
-            if column not in taken
+            if column not in taken and (name := names.get(column_key(column), column))
         ]
 
     def read(self, rows: Rows) -> dict[str, pa.Array]:
@@ -45,7 +42,7 @@ class OtherColumns:
 
     def read_known(self, rows: Rows) -> dict[str, pa.Array]:
         """Exactly the dataset's fields, as a model expects them."""
-        read = {c.name: c.read_for_model(rows) for c in self._columns if c.known}
+        read = {c.name: c.read_for_model(rows) for c in self._columns if c.before}
         blank = pa.nulls(len(rows), pa.string())
         return {field.name: read.get(field.name, blank) for field in self._known}
 

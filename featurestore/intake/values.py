@@ -19,6 +19,7 @@ _is_number = re.compile(NUMBER).match
 _stamp = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d)(?::00(?:\.0+)?)?").fullmatch
 _with_unit = re.compile(r"([-+]?[\d.,]+) ?([a-zA-Z/%]+)").fullmatch
 _DISTINCT_KEPT = 200
+_ENOUGH_TO_CHANGE = 50
 
 
 def field_value(text: str, column: str, decimal_comma: Callable[[str], bool]) -> str | None:
@@ -41,8 +42,9 @@ def field_value(text: str, column: str, decimal_comma: Callable[[str], bool]) ->
 class FieldColumn:
     column: str
     decimal_comma: Callable[[str], bool]
-    known: Field | None
-    """The field as earlier files left it."""
+    name: str
+    before: Kind | None
+    """The kind that earlier files gave it."""
     filled: int = 0
     numbers: int = 0
     distinct_numbers: int = 0
@@ -52,23 +54,21 @@ class FieldColumn:
     others: set[str] = field(default_factory=set)
     """The first distinct values that are not numbers."""
 
-    @property
-    def name(self) -> str:
-        return self.known.name if self.known else self.column
-
     def _value(self, text: str) -> str | None:
         return field_value(text, self.column, self.decimal_comma)
 
     def read(self, rows: Rows) -> pa.Array:
         encoded = rows[self.column].dictionary_encode()
-        distinct = encoded.dictionary
-        odd = pc.invert(pc.match_substring_regex(distinct, PLAIN))
-        rewritten = pa.array(map(self._value, distinct.filter(odd).to_pylist()), pa.string())
-        return pc.replace_with_mask(distinct, odd, rewritten).take(encoded.indices)
+        # Most numbers need at most their comma changed, which Arrow does in bulk.
+        pointed = pc.replace_substring(encoded.dictionary, ",", ".")
+        odd = pc.invert(pc.match_substring_regex(pointed, PLAIN))
+        rewritten = map(self._value, encoded.dictionary.filter(odd).to_pylist())
+        distinct = pc.replace_with_mask(pointed, odd, pa.array(rewritten, pa.string()))
+        return distinct.take(encoded.indices)
 
     def read_for_model(self, rows: Rows) -> pa.Array:
         """As `read`, but a model that expects a number gets one or nothing."""
-        wants_number = self.known is not None and self.known.kind is Kind.NUMBER
+        wants_number = self.before is Kind.NUMBER
 
         def value(text: str) -> str | None:
             result = self._value(text)
@@ -104,16 +104,16 @@ class FieldColumn:
         return Field(self.name, kind)
 
     def _kind(self, odd: int) -> Kind:
-        before = self.known.kind if self.known else None
-        if before is Kind.NUMBER:
-            # Models rely on it by now. Only a column that was empty so far should still change.
-            is_number = self.numbers > 0 or odd < 3
-        else:
-            few = odd <= max(1, self.filled / 10) or self.distinct_numbers > 50
-            is_number = not (before or self.padded) and (not odd or (few and odd < self.numbers))
-        if is_number:
+        before = self.before
+        # Models rely on a known kind, so it changes only if it was judged on too little.
+        if before is Kind.TEXT or (before and odd < _ENOUGH_TO_CHANGE):
+            return before
+        if before is Kind.NUMBER and self.numbers:
+            return before
+        few = odd <= max(1, self.filled / 10) or self.distinct_numbers > 50
+        if not (before or self.padded) and (not odd or (few and odd < self.numbers)):
             return Kind.NUMBER
-        return Kind.TEXT if before is Kind.TEXT or self._is_free_text(odd) else Kind.CATEGORY
+        return Kind.TEXT if self._is_free_text(odd) else Kind.CATEGORY
 
     def _is_free_text(self, odd: int) -> bool:
         if not odd or 2 * odd < self.filled:

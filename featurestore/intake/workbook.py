@@ -34,7 +34,7 @@ class _Table:
     """The columns in which a bare date is a time that happens to be midnight."""
 
     def batches(self) -> Iterator[Batch]:
-        rows = itertools.islice(self.sheet.iter_rows(), self.header + 1, None)
+        rows = itertools.islice(self.sheet.iter_rows(empty_as_none=True), self.header + 1, None)
         size = min(limits.BATCH_ROWS, _BATCH_CELLS // self.sheet.width)
         line = self.header + 2
         while block := list(itertools.islice(rows, size)):

@@ -170,7 +170,8 @@ def test_too_many_columns_are_refused():
     [
         (b"", "is empty"),
         (b"\xef\xbb\xbf\r\n\r\n", "is empty"),
-        (b"id,narrative,severity\n", "a header but no rows"),
+        (b"id,narrative,severity\n", "no rows"),
+        (b"1,2024-01-05,dry\n2,2024-01-06,wet\n", "Add a header row"),
         (gzip.compress(TABLE.encode())[:-12], "Cannot read"),
         (b"PK\x03\x04 cut short", "Cannot read"),
         (b"PAR1 cut short", "Cannot read"),
@@ -272,6 +273,18 @@ def test_parquet_types_become_plain_values():
         "seen": ["2024-01-05", None],
         "tags": ['["a"]', None],
     }
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[" a\r\nb", "", "é"], [1.234, 5.0, 1e-7, float("nan")], [True, False], [7], [2**70], [1, "a"]],
+)
+def test_a_long_column_of_objects_reads_as_a_short_one_does(values):
+    def column(copies):
+        cells = pd.Series([*values, None] * copies, dtype=object)
+        return read(pd.DataFrame({"id": 1, "x": cells}), id="id", text="").fields["x"]
+
+    assert column(101) == column(1) * 101
 
 
 def test_a_dataframes_named_index_is_a_column_and_the_frame_is_untouched():

@@ -13,6 +13,7 @@ def test_labels_match_their_class_in_any_spelling():
     result = read_labels("MINOR", " minor.", "Ｓevere", "", "N/A", classes="minor,Severe")
     assert result["label"] == ["minor", "minor", "Severe", None, None]
     assert read_labels("3.0", "1", classes="3,2,1")["label"] == ["3", "1"]
+    assert read_labels("TRUE", classes=[False, True])["label"] == ["True"]
 
 
 def test_labels_can_be_merged_or_left_unlabelled(caplog):

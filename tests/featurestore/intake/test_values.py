@@ -100,7 +100,7 @@ def test_a_stray_word_in_a_number_column_is_pointed_out(caplog):
 
 def test_a_later_file_adds_fields_and_keeps_the_names_and_kinds_of_the_rest():
     first = read_text("id,Speed Limit,road,spare\n1,30,A1,\n")
-    later = read_text("id,new,ROAD,speed_limit,spare\n2,x,5,fast,Y\n3,,,,Y\n4,,,,Y\n", first)
+    later = read_text("id,new,ROAD,speed_limit,spare\n2,x,5,fast,Y\n" + "3,,,,Y\n" * 50, first)
     assert list(later.kinds.items()) == [
         ("Speed Limit", Kind.NUMBER),
         ("road", Kind.CATEGORY),
@@ -110,11 +110,20 @@ def test_a_later_file_adds_fields_and_keeps_the_names_and_kinds_of_the_rest():
     assert later.fields["road"][0] == "5"
 
 
+def test_a_few_odd_rows_do_not_change_a_known_kind():
+    first = read_text("id,speed,road\n1,30,A1\n")
+    rows = "".join(f"{n},unknown,the lane {n} behind the old mill by the river\n" for n in range(9))
+    assert read_text("id,speed,road\n" + rows, first).kinds == first.kinds
+
+
 def test_codes_are_categories_by_name_or_by_declaration_until_it_is_withdrawn():
-    text = "id,light_code,force,lanes\n1,4,12,2\n"
-    first = read_text(text, categories="force")
-    assert list(first.kinds.values()) == [Kind.CATEGORY, Kind.CATEGORY, Kind.NUMBER]
-    assert set(read_text(text, first, categories="").kinds.values()) == {Kind.NUMBER}
+    text = "id,light_code,force,lanes,road\n1,4,12,2,A1\n"
+    first = read_text(text, categories="force,road")
+    assert list(first.kinds.values()) == ["category", "category", "number", "category"]
+    assert list(read_text(text, first, categories="").kinds.values()) == [
+        *["number"] * 3,
+        "category",
+    ]
 
 
 def test_missing_codes_apply_to_every_field_or_to_one_column():
