@@ -35,7 +35,7 @@ $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"roadrisk needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt uv
+	$(BIN)/pip install -q --disable-pip-version-check uv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
 	$(call install,.)

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,9 +16,9 @@ QUIET_SECONDS = 10
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     """Yields a function to tell what is under way, the steps done and the steps in all.
 
-    Away from a terminal, it logs a line now and then.
+    Away from a terminal, or in a server's thread, it logs a line now and then.
     """
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or threading.current_thread() is not threading.main_thread():
         last = time.monotonic()
 
         def tell(what: str, done: int, total: int) -> None:

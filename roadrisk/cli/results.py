@@ -27,7 +27,7 @@ def scored_text(scored: Scored) -> str:
         ]
         lines += ["", table(("score", "value", "95% interval", "count"), scores), ""]
         lines += [
-            f"Against {rival.name} alone, on {rival.rows:,} rows: {name} {gain.value:+.3f} "
+            f"Gain over {rival.name} only, on {rival.rows:,} rows: {name} {gain.value:+.3f} "
             f"({gain.low:+.3f} to {gain.high:+.3f})"
             for rival in result.comparisons
             for name, gain in list(rival.gains.items())[:1]
