@@ -1,6 +1,7 @@
 """A stored model, with everything that turns a report into its inputs as training did."""
 
 import logging
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +28,10 @@ from roadrisk.extraction import extract, read_texts
 from roadrisk.reporting import IMPORTED_NOTICE
 
 log = logging.getLogger(__name__)
+
+
+class NoReadingError(RoadriskError):
+    """The extractor cannot answer for now: its provider is away, or the budget is spent."""
 
 
 class Scorer:
@@ -63,6 +68,24 @@ class Scorer:
         readers = (self.extractor, *self.extractor.readers) if self.extractor else ()
         return all(each.definition.kind != "imported" for each in readers)
 
+    @property
+    def reads_text(self) -> bool:
+        return bool((self.model.layout.has_text or self.extractor) and self.dataset.roles.text)
+
+    @property
+    def input_form(self) -> Hashable:
+        """Scorers with the same one can score each other's `new_rows`."""
+        reader, sources = self.extractor and self.extractor.id, self.snapshot.lineage.columns
+        columns = self.snapshot.layout.structured, tuple(sources.items())
+        return self.dataset.id, self.masker.version, reader, columns
+
+    def record_of(self, text: str) -> dict[str, str]:
+        if not self.reads_text:
+            raise RoadriskError(f"{self.stored.name} reads no narrative. Give it columns.")
+        if not text.strip():
+            raise RoadriskError("The text is blank. Give the narrative.")
+        return {str(self.dataset.roles.text): text}
+
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
         """`unread` marks rows that were scored without the answer that their narrative needed."""
         predictions = self.model.predict(rows)
@@ -86,7 +109,7 @@ class Scorer:
         answers = self._answers(texts, limits)
         columns["answered"] = pa.array([bool(each and each.is_crash) for each in answers])
         columns["seen"] = pa.array([bool(each and each.seen) for each in answers])
-        for field in self.model.layout.answers:
+        for field in self.snapshot.layout.answers if self.extractor else ():
             values = pa.array([each.values.get(field.name) if each else None for each in answers])
             columns[field.name] = values.cast(column_type(field))
         return to_frame(pa.table(columns))
@@ -133,7 +156,7 @@ class Scorer:
         names = ("incident_id", "text", "occurred_at", "reported_at", "revision")
         columns = {name: reports[name] for name in names}
         columns |= {name: reports[name].cast(pa.float64()) for name in ("hour", "weekday")}
-        for field in self.model.layout.structured:
+        for field in self.snapshot.layout.structured:
             if field.name in sources:
                 columns[field.name] = typed(chunk.fields[sources[field.name]], field)
         return pa.table(columns)
@@ -141,8 +164,10 @@ class Scorer:
     def _answers(self, texts: list[str | None], limits: dict[str, Any]) -> list[Answer | None]:
         if not self.extractor:
             return [None] * len(texts)
-        found = iter(read_texts(self.store, self.extractor, list(filter(None, texts)), **limits))
-        return [next(found) if text else None for text in texts]
+        try:
+            return read_texts(self.store, self.extractor, texts, **limits)
+        except RoadriskError as error:
+            raise NoReadingError(str(error)) from None
 
 
 def _report_counts(rows: pa.Table) -> np.ndarray[Any, Any]:

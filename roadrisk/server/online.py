@@ -1,0 +1,74 @@
+"""Scoring one new report, with models that stay in memory."""
+
+import threading
+from collections.abc import Hashable
+from typing import Any
+
+import pandas as pd
+
+from featurestore.browsing import model_stamps
+from featurestore.errors import RoadriskError
+from featurestore.store import Store
+from roadrisk.scoring import Scorer
+from roadrisk.server.columns import Columns
+from roadrisk.server.schemas import DurationScore, ScoreRequest, Scores, SeverityScore
+
+MODELS_KEPT = 16
+
+
+class OnlineScorer:
+    def __init__(self, store: Store, limits: dict[str, Any]) -> None:
+        self._store, self._limits = store, limits
+        self._kept: dict[Hashable, Scorer] = {}
+        self._opening = threading.Lock()
+
+    def score(self, request: ScoreRequest) -> Scores:
+        scorers = self.scorers(request.models)
+        record = Columns(scorer.dataset for scorer in scorers).respell(request.report)
+        # Models with the same inputs share the work of making them, which is half of it all.
+        inputs: dict[Hashable, pd.DataFrame] = {}
+        scores, notes = [], []
+        for scorer in scorers:
+            if scorer.input_form not in inputs:
+                intake = scorer.open(_with_text(record, request.text, scorer))
+                inputs[scorer.input_form] = scorer.new_rows(intake, **self._limits)
+                notes += [f"The report {fault.cause}." for fault in intake.rejected.first]
+            scores.append(_score(scorer, inputs[scorer.input_form]))
+        return Scores(scores=scores, notes=list(dict.fromkeys(notes)))
+
+    def scorers(self, models: list[str]) -> list[Scorer]:
+        """The store is asked each time, so that the very next score is a new model's."""
+        stamps = model_stamps(self._store, models)
+        return [
+            self._kept.get(stamp) or self._open(model, stamp)
+            for model, stamp in zip(models, stamps, strict=True)
+        ]
+
+    def _open(self, model: str, stamp: tuple[Any, ...]) -> Scorer:
+        with self._opening:
+            scorer = self._kept.get(stamp) or Scorer(self._store, model)
+            if stamp[:1] == (scorer.stored.id,):  # Or else it was trained again just now.
+                self._kept[stamp] = scorer
+            if len(self._kept) > MODELS_KEPT:
+                del self._kept[next(iter(self._kept))]
+            return scorer
+
+
+def _with_text(record: dict[str, object], text: str | None, scorer: Scorer) -> dict[str, object]:
+    column = scorer.dataset.roles.text
+    if text is None or (record and not scorer.reads_text):
+        return record
+    if column in record:
+        raise RoadriskError(f"Give the narrative as `text` or as {column}, and not as both.")
+    return record | scorer.record_of(text)
+
+
+def _score(scorer: Scorer, rows: pd.DataFrame) -> SeverityScore | DurationScore:
+    predictions, stored = scorer.predict(rows), scorer.stored
+    row = dict(zip(predictions.columns, predictions.to_numpy(object)[0], strict=True))
+    del row["incident_id"]
+    row |= {"model": stored.name, "version": stored.version, "target": stored.target}
+    if stored.target == "duration":
+        return DurationScore(**row)
+    probabilities = {name: row.pop(f"p_{name}") for name in scorer.model.layout.classes}
+    return SeverityScore(**row, probabilities=probabilities)
