@@ -37,7 +37,7 @@ class Validation:
         smaller errors than next month will bring.
         """
         times = frame["occurred_at"]
-        newer = times.rank(ascending=False, na_option="bottom").to_numpy() - 1
+        newer: Floats = np.asarray(times.rank(ascending=False, na_option="bottom") - 1)
         periods = _periods(newer, clusters(frame, texts=False))
         if times.isna().mean() > 0.5 or np.bincount(periods).max() > len(frame) / 2:
             folds = inner_folds(frame, np.zeros(len(frame), dtype=np.intp), FOLDS, seed)

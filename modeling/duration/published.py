@@ -94,7 +94,7 @@ class PublishedRegressor(RegressorMixin, BaseEstimator):
 
     def _estimates(self, frame: pd.DataFrame) -> Floats:
         minutes = self.regressor_.predict(self.features_.transform(frame)).astype(float)
-        return np.log1p(minutes.clip(0))[:, None].repeat(3, axis=1)
+        return np.column_stack([np.log1p(minutes.clip(0))] * 3)
 
 
 def _encode(

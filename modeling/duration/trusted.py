@@ -1,7 +1,6 @@
 """The types in a fitted duration model that skops does not trust by itself."""
 
 TRUSTED = (
-    "modeling.boosting.BoostedTrees",
     "modeling.duration.calibration.Calibration",
     "modeling.duration.default.DurationRegressor",
     "modeling.duration.fallbacks.WithFallbacks",

@@ -142,4 +142,4 @@ def _first_true(**conditions: Any) -> Any:
 
 
 def _look_up(names: Any, values: Mapping[str, float]) -> NDArray[np.float64]:
-    return np.take([values[name] for name in names.categories], names.codes)
+    return np.asarray(np.take([values[name] for name in names.categories], names.codes))
