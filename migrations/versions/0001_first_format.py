@@ -180,6 +180,7 @@ def upgrade() -> None:
         sa.Column("masker_version", sa.Text()),
         sa.Column("on_workers", sa.Boolean(), nullable=False),
         sa.Column("limits", JsonText, nullable=False),
+        sa.Column("purse", sa.Text()),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("pause", sa.Text()),
         sa.Column("warning", sa.Text()),
@@ -202,6 +203,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="batches_pk"),
     )
+    op.create_index("batches_purse_ix", "batches", ["purse"], unique=False)
     op.create_index("batches_state_ix", "batches", ["state"], unique=False)
     op.create_table(
         "erased",
