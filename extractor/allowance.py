@@ -68,7 +68,7 @@ class Allowance:
             ticket.delay.set_result(delay)
 
     def _affordable(self, db: Connection, tickets: list[Ticket], budget: float) -> list[Ticket]:
-        purse = allowances.open_purse(db, self._lease, budget)
+        purse = allowances.look_in_purse(db, self._lease, budget, self._limits.purse)
         left, affordable = purse.left - sum(map(_worst, self._granted)), []
         for ticket in tickets:
             if _worst(ticket) <= left:

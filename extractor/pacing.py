@@ -14,6 +14,9 @@ JITTER = 0.05
 """Seconds of delay that a busy event loop explains."""
 
 LONGEST_GUESSED_HOLD = 8.0
+QUIET = 30
+"""So many requests in a row that were accepted mean that the rate had settled."""
+
 STRETCH = 5
 """The fewest accepted requests from which a rate is worked out."""
 
@@ -72,13 +75,15 @@ class Rate:
         self._next_at = 0.0
         self._sent: list[float] = []
         self._refused: list[float] = []  # When each was sent.
-        self._wave = 0  # Refusals since the last request went out.
+        self._wave = False  # Refusals have come since the last request went out.
+        self._slowed_at = -math.inf
         self._quiet = 0  # Requests since the last refusal.
         self._in_a_row = 0  # Waves with nothing accepted between them.
         self._stretch_from: float | None = None
         self._long_hold = False
+        self._lows = 0  # Measurements in a row under half of the best.
         self._testing = False
-        self._best = 0.0  # The highest limit measured. It is 0 until there is one.
+        self._best = 0.0  # The highest limit measured since the rate last settled, or 0.
 
     def delay(self, now: float) -> float:
         """Seconds until the next request may go."""
@@ -90,7 +95,7 @@ class Rate:
     def send(self, now: float) -> None:
         if self._wave:
             self._slow_down()
-            self._wave = self._quiet = 0
+            self._wave, self._quiet, self._slowed_at = False, 0, now
         elif self.per_second < 2 * self._accepted(now - 1, now) + 2:
             self.per_second *= 1 + self._growth()
         self._quiet += 1
@@ -101,21 +106,21 @@ class Rate:
                 del times[: bisect_left(times, now - 300)]
 
     def refused(self, sent_at: float, now: float, retry_after: float | None) -> None:
-        if not self._wave:
-            self._in_a_row += 1
-        if self._accepted(self._refused[-1] if self._refused else 0, sent_at - JITTER / 2) > 0:
-            self._in_a_row = 0
-        self._wave += 1
-        insort(self._refused, sent_at)
         # Retry-After counts whole seconds, so 1 only means "not now": the refused request waits
         # for it, and the rest slow down. Anything longer stops them all.
         if retry_after and retry_after > 1:
             self._long_hold = True
             self.hold(now + retry_after)
-        else:
-            # Waiting as long as this refusal took lets the rest of its wave come in.
-            guess = max(now - sent_at, 0.5 / self.per_second) * 2 ** min(self._in_a_row, 10)
-            self.hold(now + min(guess, retry_after or LONGEST_GUESSED_HOLD))
+        if not self._wave and sent_at >= self._slowed_at:
+            between = self._accepted(self._refused[-1] if self._refused else 0, sent_at) - 1
+            self._in_a_row = 0 if between > 0 else min(self._in_a_row + 1, 12)
+            self._wave = True
+            # A short wait lets the rest of the wave come in, and a longer one outlasts a window.
+            guess = max(min(now - sent_at, JITTER), 0.5 / self.per_second) * 2**self._in_a_row
+            guess = min(guess, retry_after or LONGEST_GUESSED_HOLD)
+            self._long_hold |= guess > 2
+            self.hold(now + guess)
+        insort(self._refused, sent_at)
 
     def _accepted(self, after: float, until: float) -> int:
         sent, refused = (
@@ -126,35 +131,43 @@ class Rate:
 
     def _growth(self) -> float:
         if not self._best:
-            return min(0.03, 1 / self.per_second)
+            return min(0.04, 1 / self.per_second)
         # A probe ends in a refusal, so it must be rare in requests as well as in seconds.
-        span = max(60, 3 * self.per_second)
-        return (0.04 + 0.03 * min(self._quiet / span, 5) ** 2) / span
+        span = max(60, 2 * self.per_second)
+        return (0.04 + 0.12 * min(self._quiet / span, 2.5) ** 3) / span
 
     def _slow_down(self) -> None:
         start, end = self._stretch_from, self._refused[-1]
         if start is None:
-            self.per_second, self._stretch_from = max(1, 0.7 * self._accepted(end - 1, end)), end
+            self.per_second = max(FIRST_WINDOW, 0.8 * self._accepted(end - 1, end))
+        elif self._accepted(start, end) >= STRETCH:
+            self._adopt(self._measure(start, end))
+        else:
+            self.per_second *= 1 if self._testing or self._in_a_row else 0.93
             return
-        accepted = self._accepted(start, end)
-        if accepted < STRETCH:
-            self.per_second *= 1 if self._testing else 0.9
-            return
-        limit = accepted / (end - start)
+        self._stretch_from, self._long_hold = end, False
+
+    def _measure(self, start: float, end: float) -> float:
+        limit = self._accepted(start, end) / (end - start)
         if self._long_hold:
             # Such a limit is counted over as much as a minute, and less of it proves nothing.
             span = min(65, end - self._sent[0])
-            limit = max(limit, self._accepted(end - span, end) / span)
-        elif self._quiet > 30:
+            return max(limit, self._accepted(end - span, end) / span)
+        if self._quiet > (QUIET if self._best else STRETCH) and not self._testing:
             # The average of a long stretch lags behind a rate that was rising.
-            limit = max(limit, 0.85 * self.per_second)
-        self._stretch_from, self._long_hold = end, False
-        # Refused far below a rate that was accepted: either the limit has fallen, or these
-        # refusals have nothing to do with the rate, and slowing down would never end. Sending
-        # faster tells which, and goes on for as long as more gets through.
+            span = max(1, 10 / self.per_second)
+            return max(limit, 0.9 * self._accepted(end - span, end) / span)
+        return limit
+
+    def _adopt(self, limit: float) -> None:
+        # Refused again and again far below a rate that was accepted: either the limit has
+        # fallen, or these refusals have nothing to do with the rate, and slowing down would
+        # never end. Sending faster tells which, and goes on for as long as more gets through.
         if self._testing:
-            self._testing, self._best = limit > 1.3 * self._best, limit
-        elif limit < self._best / 2:
-            self._testing, self._best = True, limit
+            self._testing, self._best = limit > 1.2 * self._best, limit
+        elif self._quiet > QUIET or self._long_hold:
+            self._best = limit
         self._best = max(self._best, limit)
-        self.per_second = 2.5 * max(limit, self.per_second) if self._testing else 0.97 * limit
+        self._lows = self._lows + 1 if limit < self._best / 2 else 0
+        self._testing |= self._lows > 2
+        self.per_second = 3 * self._best if self._testing else max(0.97 * limit, self._best / 2)

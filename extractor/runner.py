@@ -16,12 +16,13 @@ from extractor.allowance import Allowance
 from extractor.backlog import AT_ONCE
 from extractor.lane import lane_to
 from extractor.readers import open_reader, provider_of
-from extractor.reading import PauseError, Reader
+from extractor.reading import Reader
 from extractor.reads import Reads
 from extractor.watch import Watch
-from featurestore.errors import StoreUnavailableError
+from featurestore.errors import RoadriskError, StoreUnavailableError
 from featurestore.extractors import StoredExtractor, get_extractor, update_extractor
 from featurestore.queue import leases
+from featurestore.queue.allowances import lock_purse
 from featurestore.queue.batches import (
     Batch,
     State,
@@ -70,9 +71,11 @@ async def work_through(store: Store, lease: Lease, stop: Stop) -> None:
     try:
         # In a thread, because importing LiteLLM would hold up other batches for seconds.
         reader = await asyncio.to_thread(open_reader, store, extractor, batch.limits, modes.append)
-    except PauseError as pause:
+    except StoreUnavailableError:
+        raise
+    except RoadriskError as error:
         with store.write() as db:
-            _pause(db, batch, pause)
+            _pause(db, batch, error)
             leases.end(db, lease)
         return
     try:
@@ -166,6 +169,7 @@ class _Run:
         reads, backlog = self._reads, self._reads.backlog
         saved = reads.results.ids()
         with self._store.write() as db:
+            lock_purse(db, self._batch)
             # A commit that broke off may have claimed work that this process never heard of.
             if not leases.renew(db, self._lease) or self._store_lost:
                 backlog.forget_waiting()
@@ -212,5 +216,5 @@ class _Run:
         return chosen
 
 
-def _pause(db: Connection, batch: Batch, pause: PauseError) -> None:
-    pause_batch(db, batch.id, f"{pause} Then resume with `roadrisk retry {batch.id}`.")
+def _pause(db: Connection, batch: Batch, why: RoadriskError) -> None:
+    pause_batch(db, batch.id, f"{why} Then resume with `roadrisk retry {batch.id}`.")

@@ -108,7 +108,7 @@ def run_worker(processes: int) -> None:
         stopped.set()
         with suppress(StoreUnavailableError), store.write() as db:
             sign_out(db, name)
-    if worker.exitcode:
+    if worker.exitcode and not stopping.value:
         raise RoadriskError("The worker has stopped. The lines above say why.")
 
 

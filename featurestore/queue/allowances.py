@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select, update
 
-from featurestore.dialect import epoch, insert_new
-from featurestore.queue.batches import Limits
+from featurestore.dialect import backend, epoch, insert_new
+from featurestore.queue.batches import Batch, Limits
 from featurestore.queue.leases import Lease
 from featurestore.queue.tables import batches, leases, limits
 
@@ -26,13 +26,21 @@ class Purse:
     """Other processes have calls in flight, and will probably leave more than they reserved."""
 
 
-def open_purse(db: Connection, lease: Lease, max_cost: float) -> Purse:
-    """Nobody else can reserve from this budget until the transaction ends."""
-    spent = select(batches.c.spent).where(batches.c.id == lease.batch_id)
-    left = max_cost - db.execute(spent.with_for_update(key_share=True)).scalar_one()
-    others = (leases.c.batch_id == lease.batch_id) & (leases.c.id != lease.id)
-    reserved = db.scalar(select(func.sum(leases.c.reserved)).where(others)) or 0.0
-    return Purse(left - reserved, shared=reserved > 0)
+def lock_purse(db: Connection, batch: Batch) -> None:
+    """Nobody else can reserve from its budget until the transaction ends. Take it first."""
+    if batch.limits.max_cost is not None:
+        backend(db).lock(db, f"purse {batch.limits.purse or batch.id}")
+
+
+def look_in_purse(db: Connection, lease: Lease, max_cost: float, purse: str | None) -> Purse:
+    sharing = batches.c.purse == purse if purse else batches.c.id == lease.batch_id
+    spent = select(func.sum(batches.c.spent)).where(sharing)
+    reserved = select(func.coalesce(func.sum(leases.c.reserved), 0)).where(
+        leases.c.batch_id.in_(select(batches.c.id).where(sharing)), leases.c.id != lease.id
+    )
+    # One statement, because a dead process's reserve can turn into spending at any moment.
+    gone, held = db.execute(select(spent.scalar_subquery(), reserved.scalar_subquery())).one()
+    return Purse(max_cost - gone - held, shared=held > 0)
 
 
 def reserve(db: Connection, lease: Lease, dollars: float) -> None:

@@ -35,6 +35,9 @@ class Limits(Options):
     """What a batch may spend and how fast, over all the processes that work on it."""
 
     max_cost: Dollars | None = None
+    purse: str | None = None
+    """Batches that name the same purse share one `max_cost`."""
+
     price: Annotated[tuple[Dollars, Dollars] | None, BeforeValidator(_two_prices)] = None
     """For a million input tokens and a million output tokens."""
 

@@ -32,6 +32,7 @@ def create_batch(
         "masker_version": selection.dataset.masker_version,
         "on_workers": on_workers,
         "limits": limits.model_dump(),
+        "purse": limits.purse,
         "blank": found.blank,
         "withheld": found.withheld,
     }
@@ -55,6 +56,7 @@ def create_batch_of_texts(
         "extractor": extractor.name,
         "on_workers": False,
         "limits": limits.model_dump(),
+        "purse": limits.purse,
     }
     with store.write() as db:
         lock_work(db, extractor.id)

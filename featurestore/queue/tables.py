@@ -32,6 +32,7 @@ batches = Table(
     Column("masker_version", Text),
     Column("on_workers", Boolean, nullable=False),
     Column("limits", JsonText, nullable=False),
+    Column("purse", Text, index=True),
     Column("state", Text, nullable=False, index=True),
     Column("pause", Text),
     Column("warning", Text),
