@@ -93,11 +93,11 @@ class Scorer:
             predictions["unread"] = rows["text"].notna() & ~rows["answered"]
         return predictions
 
-    def open(self, source: Readable) -> Intake:
+    def open(self, source: Readable, roles: Roles | None = None) -> Intake:
         if not self.can_read:
             raise RoadriskError(f"{self.stored.name}: {IMPORTED_NOTICE}")
         known = self.dataset
-        return open_intake(source, Roles(), known.roles, known.fields, scoring=True)
+        return open_intake(source, roles or Roles(), known.roles, known.fields, scoring=True)
 
     def new_rows(self, intake: Intake, **limits: Any) -> pd.DataFrame:
         """Reports that the store does not hold, in their own order."""
