@@ -11,10 +11,8 @@ from featurestore.datasets import Dataset
 from featurestore.dialect.backend import Query
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
-from featurestore.fields import Field
+from featurestore.fields import CLOCK_FIELDS, Field
 from featurestore.frames import answer_columns, field_columns, input_fields
-
-CLOCK_FIELDS = ("hour", "weekday", "report_count")
 
 
 def valid_at(report: FromClause, time: Any) -> ColumnElement[bool]:

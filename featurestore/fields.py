@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+CLOCK_FIELDS = ("hour", "weekday", "report_count")
+"""The inputs that the store derives from times and revisions."""
+
 
 class Kind(StrEnum):
     # The columns of a user's file.

@@ -8,14 +8,14 @@ import pyarrow.compute as pc
 
 from featurestore.arrow import unpack
 from featurestore.datasets import Dataset
-from featurestore.fields import Field, Kind
+from featurestore.fields import CLOCK_FIELDS, Field, Kind
 from featurestore.intake import NUMBER
 from featurestore.names import unused
 
 RESERVED = (
     *("report_id", "incident_id", "text", "group", "occurred_at", "known_at", "answered", "seen"),
     *("answered_by", "is_crash", "label", "label_known_at", "duration", "duration_known_at"),
-    *("hour", "weekday", "report_count"),
+    *CLOCK_FIELDS,
 )
 
 _LIST = pa.list_(pa.string())

@@ -11,7 +11,8 @@ from featurestore.arrow import TIME
 from featurestore.datasets import Dataset
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
-from featurestore.features import CLOCK_FIELDS, Features, valid_at
+from featurestore.features import Features, valid_at
+from featurestore.fields import CLOCK_FIELDS
 from featurestore.frames import to_frame
 from featurestore.store import Store
 from featurestore.tables import reports

@@ -14,8 +14,8 @@ from featurestore.datasets import Dataset
 from featurestore.dialect import Time, plus_seconds
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
-from featurestore.features import CLOCK_FIELDS, Features, valid_at
-from featurestore.fields import Field, Kind, Layout
+from featurestore.features import Features, valid_at
+from featurestore.fields import CLOCK_FIELDS, Field, Kind, Layout
 from featurestore.frames import to_frame
 from featurestore.roles import column_key
 from featurestore.store import Store

@@ -13,6 +13,8 @@ from featurestore.errors import RoadriskError
 from featurestore.export import check_destination, write_table
 from featurestore.intake import Readable
 from featurestore.point_in_time import one_time
+from featurestore.queue.batches import Limits
+from featurestore.roles import Roles
 from featurestore.snapshots import read_snapshot
 from featurestore.store import Db, connect
 from featurestore.training_rows import LATEST, Timing
@@ -29,26 +31,31 @@ def predict(
     source: Readable | None = None,
     *,
     text: str | None = None,
+    roles_file: str | Path | None = None,
     out: str | Path | None = None,
     db: Db = None,
-    **limits: Any,
+    **options: Any,
 ) -> pd.DataFrame:
     """Score a dataset's latest reports, a file, a DataFrame, one record, or one narrative.
 
-    A file adds no incidents. `limits` are `max_cost`, `price`, `rpm` and `tpm`.
+    A file adds no incidents. It is read as the model's dataset was, unless `options` of `load`
+    say otherwise. The other `options` are `max_cost`, `price`, `rpm`, `tpm` and `timeout`.
     """
+    limits = {name: options.pop(name) for name in options.keys() - Roles.model_fields}
+    Limits.parse(**limits)
+    roles = Roles.parse(**options).over(Roles.from_file(Path(roles_file)) if roles_file else None)
     if (source is None) == (text is None):
         raise RoadriskError("Name one dataset or file to score, or give one narrative as --text.")
     if out:
         check_destination(out)
     scorer = Scorer(connect(db), model)
     if text is not None:
-        source = _record_of(scorer, text)
+        source = scorer.record_of(text)
     if isinstance(source, str) and _is_dataset(scorer, source):
         rows = _answered_rows(scorer, source, Timing(LATEST), lambda rows: rows, limits)
     else:
         assert source is not None
-        intake = scorer.open(source)
+        intake = scorer.open(source, roles)
         rows = scorer.new_rows(intake, **limits)
         for fault in intake.rejected.first:
             log.info("%s %s %s; it counts as unknown.", intake.unit, fault.line, fault.cause)
@@ -123,11 +130,3 @@ def _is_dataset(scorer: Scorer, name: str) -> bool:
     if path.is_file():
         return False
     return find_dataset(scorer.store, name) is not None or not (path.suffix or path.parent.name)
-
-
-def _record_of(scorer: Scorer, text: str) -> dict[str, str]:
-    if not (scorer.model.layout.has_text or scorer.extractor) or not scorer.dataset.roles.text:
-        raise RoadriskError(f"{scorer.stored.name} reads no narrative. Give it a file of columns.")
-    if not text.strip():
-        raise RoadriskError("--text is blank. Give the narrative.")
-    return {scorer.dataset.roles.text: text}

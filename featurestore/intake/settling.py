@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from featurestore.errors import RoadriskError
-from featurestore.fields import Field
+from featurestore.fields import CLOCK_FIELDS, Field
 from featurestore.intake.proposals import propose, propose_classes
 from featurestore.intake.source import Source
 from featurestore.options import flag
@@ -23,7 +23,7 @@ from featurestore.roles import (
 
 log = logging.getLogger(__name__)
 
-_DERIVED = {"hour", "weekday", "reportcount"}
+_DERIVED = set(map(column_key, CLOCK_FIELDS))
 _NEEDED = ("id", "text", "time", "reported", "revision")
 # Not `reported` or `revision`: they change when a report counts as known, which is for the user.
 _ALL_PROPOSED = ("id", "time", "label", "duration", "text", "lat", "lon")

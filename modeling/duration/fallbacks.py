@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 
-from featurestore.fields import Layout
+from featurestore.fields import CLOCK_FIELDS, Layout
 from modeling.arrays import Floats, Ints, Mask
 from modeling.duration.calibration import as_outputs
 from modeling.duration.default import DurationRegressor
@@ -25,7 +25,6 @@ MIXES = (("structured", "text"), ("answers", "text"), ("structured",), ("text",)
 FAMILIAR_SHARE = 0.1
 MOST_ROWS = 30_000
 
-_DERIVED = frozenset({"hour", "weekday", "report_count"})
 """The store works these out, so a report has them even if its sender gave no field."""
 
 
@@ -87,7 +86,7 @@ def _mixes(frame: pd.DataFrame, layout: Layout) -> Ints:
 
 
 def _has_fields(frame: pd.DataFrame, layout: Layout) -> Mask:
-    names = [field.name for field in layout.structured if field.name not in _DERIVED]
+    names = [field.name for field in layout.structured if field.name not in CLOCK_FIELDS]
     filled = np.full(len(frame), not names)
     for name in names:
         filled |= pd.notna(frame[name].array)

@@ -12,7 +12,21 @@ _ONE, _MANY = "COLUMN", "COLUMN,..."
 
 
 @dataclass(frozen=True)
-class RoleFlags:
+class FileFlags:
+    day_first: Annotated[
+        bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")
+    ] = None
+    decimal_comma: Annotated[
+        bool | None, Option("--decimal-comma/--decimal-point", help="How to read 1,234.")
+    ] = None
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None
+    roles_file: Annotated[
+        Path | None, Option("--roles", metavar="FILE", help="A YAML file of load's options.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class RoleFlags(FileFlags):
     """The keywords of `roadrisk.load`."""
 
     id: Annotated[str | None, Option(metavar=_MANY, help="What identifies an incident.")] = None
@@ -61,16 +75,9 @@ class RoleFlags:
         str | None,
         Option(metavar="[COLUMN=]VALUE,...", help="Codes that mean unknown, such as -1."),
     ] = None
-    day_first: Annotated[
-        bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")
-    ] = None
-    decimal_comma: Annotated[
-        bool | None, Option("--decimal-comma/--decimal-point", help="How to read 1,234.")
-    ] = None
     timezone: Annotated[
         str | None, Option(metavar="ZONE", help="The local zone, such as Europe/London.")
     ] = None
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None
     each_row: Annotated[
         bool | None, Option("--each-row", help="With no id, make each distinct row an incident.")
     ] = None
@@ -84,9 +91,6 @@ class RoleFlags:
             "--any-language/--covered-languages",
             help="Whether models may read narratives in languages that masking does not cover.",
         ),
-    ] = None
-    roles_file: Annotated[
-        Path | None, Option("--roles", metavar="FILE", help="A YAML file of the options above.")
     ] = None
     changes: Annotated[
         str | None,

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from roadrisk.cli.command import Output, command, given
 from roadrisk.cli.extract import LimitFlags
+from roadrisk.cli.loading import FileFlags
 from roadrisk.cli.results import scored_text
 from roadrisk.cli.training import Out
 
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 @command
 def predict(
     model: str,
+    reading: FileFlags,
     limits: LimitFlags,
     source: Annotated[
         str | None, Argument(metavar="[DATASET|FILE]", help="A file adds no incidents.")
@@ -28,7 +30,7 @@ def predict(
     from roadrisk import predicting
     from roadrisk.cli.display import table
 
-    rows = predicting.predict(model, source, text=text, out=out, **given(limits))
+    rows = predicting.predict(model, source, text=text, out=out, **given(reading), **given(limits))
     if unread := int(rows["unread"].sum()) if "unread" in rows else 0:
         log.info("%s narratives got no answer, and were scored without one.", f"{unread:,}")
     if out:

@@ -50,6 +50,14 @@ def test_a_file_scores_as_its_rows_do_once_stored_and_adds_nothing(trained, cli,
     pd.testing.assert_frame_equal(from_file, stored[400:].reset_index(drop=True))
 
 
+def test_a_file_to_score_may_name_its_columns_otherwise(trained, cli, tmp_path):
+    NEW.head(3).rename(columns={"narrative": "story"}).to_csv("new.csv", index=False)
+    (tmp_path / "roles.yaml").write_text("text: story")
+    scored = cli("predict", "m", "new.csv", "--roles", "roles.yaml", "--json").json
+    expected = roadrisk.predict("m", NEW.head(3))["p_severe"]
+    assert [row["p_severe"] for row in scored] == pytest.approx(expected.tolist())
+
+
 def test_a_stated_outcome_does_not_move_a_prediction(trained):
     text = "The car left the road at speed, struck a tree and rolled over."
     plain, told = (
@@ -149,7 +157,7 @@ def test_an_llm_is_paid_once_for_a_new_text_and_reads_it_masked(trained, monkeyp
         (["m", "nowhere"], "no dataset named nowhere"),
         (["m", "nowhere.csv"], "no file nowhere.csv"),
         (["m@7", "d"], "no model named m@7"),
-        (["m", "--text", " "], "--text is blank"),
+        (["m", "--text", " "], "is blank"),
     ],
 )
 def test_a_mistake_is_named(trained, cli, arguments, message):
