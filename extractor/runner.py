@@ -119,28 +119,29 @@ class _Run:
         self._watch = Watch(extractor.definition.fields, batch.reached_provider)
         self._reads = Reads(reader, lane, self._allowance, self._watch, self._woken.set)
         self._warning: str | None = None
-        self._store_lost = False
+        self._store_lost = self._winding_down = False
         self._ticked_at = self._reclaim_at = monotonic()
 
     async def run(self, stop: Stop) -> None:
         reads = self._reads
         try:
             while not stop:
-                reads.may_start = self._tick(claim=True)
+                reads.may_start = self._tick()
                 if self._batch.state is not State.RUNNING:
                     break
                 reads.start_more()
                 await self._next_tick()
             reads.may_start = reads.may_send = False
+            self._winding_down = True
             until = monotonic() + GRACE
             while reads.calls_in_flight and monotonic() < min(until, stop.deadline):
-                self._tick(claim=False)
+                self._tick()
                 await self._next_tick()
             await asyncio.sleep(SHORTEST_TICK)  # For the last replies to reach `results`.
         finally:
             await reads.cancel()
             reads.backlog.close()
-        while not self._tick(claim=False, last=True) and monotonic() < stop.deadline:
+        while not self._tick(last=True) and monotonic() < stop.deadline:
             await asyncio.sleep(LONGEST_TICK)
 
     async def _next_tick(self) -> None:
@@ -149,14 +150,14 @@ class _Run:
             await asyncio.wait_for(self._woken.wait(), LONGEST_TICK - SHORTEST_TICK)
         self._woken.clear()
 
-    def _tick(self, *, claim: bool, last: bool = False) -> bool:
+    def _tick(self, *, last: bool = False) -> bool:
         """False if the store is away. What has finished then waits in memory."""
         try:
             if self._new_reply_modes:
                 mode = self._new_reply_modes[-1]
                 update_extractor(self._store, self._batch.extractor_id, reply_mode=mode)
                 self._new_reply_modes.clear()
-            self._exchange(claim, last)
+            self._exchange(last)
         except StoreUnavailableError as error:
             if not self._store_lost:
                 log.warning("%s Batch %s is waiting for it.", error, self._batch.id)
@@ -165,7 +166,7 @@ class _Run:
             self._store_lost = False
         return not self._store_lost
 
-    def _exchange(self, claim: bool, last: bool) -> None:
+    def _exchange(self, last: bool) -> None:
         reads, backlog = self._reads, self._reads.backlog
         saved = reads.results.ids()
         with self._store.write() as db:
@@ -177,7 +178,8 @@ class _Run:
             save_results(db, self._batch, reads.results)
             backlog.forget(saved)
             self._report(db)
-            claimed = self._claim(db, len(saved)) if claim and not self._watch.pause else ()
+            stopping = self._winding_down or self._watch.pause
+            claimed = [] if stopping else self._claim(db, len(saved))
             batch = get_batch(db, self._batch.id)
             granted = self._allowance.decide(db, batch.limits)
             if batch.masking_changed:
@@ -188,13 +190,12 @@ class _Run:
         self._batch, self._warning, reads.results = batch, self._watch.warning, Results()
         backlog.add(claimed)
         self._allowance.grant(granted)
-        if self._watch.pause:
-            reads.may_send = False
 
     def _report(self, db: Connection) -> None:
         if self._watch.warning != self._warning:
             change_batch(db, self._batch.id, warning=self._watch.warning)
-        if self._watch.pause and self._batch.state is State.RUNNING:
+        # Not while it winds down, which would undo a `retry` that came meanwhile.
+        if self._watch.pause and not self._winding_down:
             _pause(db, self._batch, self._watch.pause)
 
     def _claim(self, db: Connection, just_done: int) -> list[leases.Item]:

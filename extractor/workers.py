@@ -15,7 +15,8 @@ from multiprocessing.sharedctypes import RawValue
 
 from celery import Celery, signals
 from celery.worker.state import active_requests
-from kombu.exceptions import OperationalError
+from kombu.exceptions import KombuError
+from redis import RedisError
 
 from extractor.jobs import start_all_batches
 from extractor.runner import GRACE
@@ -64,7 +65,7 @@ class Broker:
         try:
             with self.app.connection_for_write(transport_options={"max_retries": 0}) as connection:
                 self.app.send_task(TASK, connection=connection, retry=False)
-        except OperationalError:
+        except (KombuError, RedisError):
             return False
         return True
 
@@ -117,8 +118,10 @@ def _keep_checking(
 ) -> None:
     log.info("Worker %s is listening for batches in %s.", name, store.name)
     while not stopped.is_set():
-        with suppress(StoreUnavailableError), store.write() as db:
-            idle = processes - len(active_requests) if waiting_for_workers(db) else 0
+        with suppress(StoreUnavailableError):
+            with store.read() as db:
+                idle = processes - len(active_requests) if waiting_for_workers(db) else 0
             if all(broker.wake_a_worker() for _ in range(idle)):
-                sign_in(db, name)
+                with store.write() as db:
+                    sign_in(db, name)
         stopped.wait(CHECK_SECONDS)

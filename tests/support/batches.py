@@ -90,4 +90,3 @@ class Command:
         with suppress(ProcessLookupError):
             self.send(signal.SIGKILL)
         self.process.wait()
-        print(self.output)

@@ -34,3 +34,5 @@ def team(postgres_store, redis, monkeypatch):
 def launch(tmp_path):
     with ExitStack() as stack:
         yield lambda *arguments: stack.enter_context(Command(tmp_path, *arguments))
+    for log in sorted(tmp_path.glob("*.log")):  # pytest shows this if the test failed.
+        print(log.name, log.read_text(), sep="\n")

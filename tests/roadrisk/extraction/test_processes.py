@@ -52,11 +52,10 @@ def test_after_ctrl_c_or_kill_only_calls_in_flight_are_repeated(
     second.wait_until(lambda: roadrisk.status(1).answered == 60, "more answers")
     second.send(signal.SIGKILL)
     second.wait()
-    in_flight = unanswered(provider)
     provider.always(None)
     assert roadrisk.extract("d", **llm).answered == 30  # It waits for the lease to run out.
     assert_answered(90)
-    assert repeated(provider) <= in_flight | unanswered(provider)
+    assert repeated(provider) <= unanswered(provider)
 
 
 def test_enqueue_says_what_it_lacks(sqlite_store, flags, cli):
@@ -64,6 +63,11 @@ def test_enqueue_says_what_it_lacks(sqlite_store, flags, cli):
     for command in (["enqueue", "d", *flags], ["worker"]):
         assert "this one is SQLite" in cli(*command).err
     assert roadrisk.status().batches == []
+
+
+def test_a_broker_that_may_lose_messages_for_good_is_refused(postgres_store, cli, monkeypatch):
+    monkeypatch.setenv("ROADRISK_BROKER", "filesystem://")
+    assert "redis://HOST" in cli("worker").err
 
 
 def test_limits_hold_across_workers_and_a_small_batch_overtakes(
@@ -118,6 +122,9 @@ def test_a_worker_outlives_redis_and_postgres(team, redis, postgres, provider, l
     worker = launch("worker")
     batch = roadrisk.enqueue("d", **llm, rpm=1800)
     worker.wait_until(lambda: provider.counts["answered"] >= 10, "the first answers")
+    with Redis.from_url(redis.url) as client:
+        # So no visibility timeout can deliver the running task again.
+        assert client.keys("unacked*") in ([], [b"unacked_mutex"])
     redis.kill()
     postgres.kill()
     worker.wait_until(lambda: "is waiting for it" in worker.output, "it to miss Postgres")
@@ -153,6 +160,7 @@ def test_another_worker_finishes_what_a_killed_one_held(team, provider, llm, lau
 
 
 def test_only_the_narrative_that_keeps_killing_its_worker_is_blamed(team, provider, llm, launch):
+    """Each new child is also forked from a parent whose own connections are in use."""
     poison, killed = load_narratives(12)[5], []
     worker = launch("worker")
 
