@@ -11,6 +11,7 @@ from extractor.reading import Reading
 from extractor.recipes import recipe_of
 from extractor.students import Student, define_student, weights
 from extractor.students.lessons import MIN_TEXTS, divide
+from extractor.students.student import MAX_CHARACTERS
 from featurestore.answers import Answer, find_answers, read_answers
 from featurestore.datasets import all_datasets
 from featurestore.errors import RoadriskError
@@ -19,6 +20,7 @@ from featurestore.names import check_extractor_name
 from featurestore.remasking import refresh_masking
 from featurestore.store import Db, Store, connect
 from modeling.agreement import Agreement, agreements
+from roadrisk.progress import progress_bar
 
 log = logging.getLogger(__name__)
 
@@ -74,9 +76,10 @@ def distill(
 
     log.info("Learning from %s of the %s texts answered.", f"{len(learned):,}", f"{len(texts):,}")
     fields = source.definition.fields
-    data = weights.dumps(
-        Student.learn(fields, [texts[row] for row in learned], [taught[row] for row in learned])
-    )
+    with progress_bar() as progress:
+        progress("Learning", 0, 0)
+        lessons = [texts[row] for row in learned], [taught[row] for row in learned]
+        data = weights.dumps(Student.learn(fields, *lessons))
     definition = define_student(
         recipe_of(source.definition), data, teacher=source.definition.version, learned=len(learned)
     )
@@ -109,7 +112,8 @@ def _taught_texts(store: Store, teacher: StoredExtractor) -> tuple[list[str], li
         datasets = all_datasets(db)
     for dataset in datasets:
         refresh_masking(store, dataset)
-    rows = read_answers(store, teacher).dropna(subset="text")
+    rows = read_answers(store, teacher)
+    rows = rows[rows["text"].str.len() <= MAX_CHARACTERS]
     if teacher.definition.reads == "report":
         # Whoever wrote an imported answer may have read an outcome that the student will not see.
         rows = rows[~rows["states_outcome"].astype(bool)]

@@ -16,10 +16,19 @@ _MULTIPLIER = np.uint32(0x9E3779B1)
 def combine(first: Codes, second: Codes | int) -> Codes:
     """The hash of an ordered pair."""
     mixed = first * _MULTIPLIER
-    return ((mixed ^ (mixed >> 15)) + second) * _MULTIPLIER
+    mixed ^= mixed >> 15
+    return (mixed + second) * _MULTIPLIER
+
+
+def distinct(codes: Codes) -> Codes:
+    """Sorted. On a few dozen codes, np.unique takes several times as long."""
+    ordered = np.sort(codes)
+    first = np.ones(len(ordered), bool)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first]
 
 
 def look_up(known: Codes, codes: Codes) -> tuple[Ints, Mask]:
     """Where each code stands in the sorted `known`, and whether it is really there."""
-    places = known.searchsorted(codes).clip(max=len(known) - 1)
+    places = known[:-1].searchsorted(codes)
     return places, known[places] == codes

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from extractor.students.arrays import Codes, Floats, Mask, combine, look_up
+from extractor.students.arrays import Codes, Floats, Mask, combine, distinct, look_up
 from extractor.students.tokens import Role, Tokens
 from featurestore.errors import RoadriskError
 
@@ -59,4 +59,4 @@ def _terms(tokens: Tokens) -> Codes:
     """Distinct words. Chinese characters go in twos, since every subject uses the same ones."""
     codes, han = tokens.codes, tokens.roles == Role.HAN
     words = codes[(tokens.roles == Role.WORD) | (tokens.roles == Role.VEHICLE)]
-    return np.unique(np.append(words, combine(codes[:-1], codes[1:])[han[:-1] & han[1:]]))
+    return distinct(np.append(words, combine(codes[:-1], codes[1:])[han[:-1] & han[1:]]))

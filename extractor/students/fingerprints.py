@@ -7,6 +7,7 @@ runs of three words, and a Bloom filter of the words.
 """
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -15,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extractor.students.arrays import Codes, combine
-from extractor.students.tokens import HAN, code_of
+from extractor.students.tokens import HAN
 
 Bytes = NDArray[np.uint8]
 
@@ -52,7 +53,8 @@ class Fingerprints:
 
 
 def _codes(text: str) -> Codes:
-    return np.array([*map(code_of, _WORD.findall(text.casefold())), 0, 0, 0], np.uint32)
+    words = map(str.encode, _WORD.findall(text.casefold()))
+    return np.array([*map(zlib.crc32, words), 0, 0, 0], np.uint32)
 
 
 def _min_hash(codes: Codes) -> Bytes:

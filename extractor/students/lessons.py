@@ -1,9 +1,11 @@
 """Which of a teacher's texts a student learns from, and which are held out to test it."""
 
-import hashlib
 import re
 import zlib
+from collections import Counter
 from collections.abc import Sequence
+
+from featurestore.keys import text_key
 
 MIN_TEXTS = 20
 MAX_LEARNED = 10_000
@@ -15,14 +17,14 @@ _LETTERS = re.compile(r"[^\W\d_]")
 def divide(texts: Sequence[str]) -> tuple[list[int], list[int]]:
     """The places of the texts to learn from, and of those held out.
 
-    A text's letters alone decide its side. So it keeps that side as more answers arrive, and
-    texts that differ only in numbers or punctuation are on the same one.
+    A text's letters decide its side, which therefore stays the same as more answers arrive.
+    Texts that differ only in numbers are spread over both, or a whole template could go unlearned.
     """
+    letters = ["".join(_LETTERS.findall(text.casefold())) for text in texts]
+    alike = Counter(letters)
     learned: list[int] = []
     held_out: list[int] = []
-    for place in sorted(
-        range(len(texts)), key=lambda i: hashlib.sha256(texts[i].encode()).digest()
-    ):
-        letters = "".join(_LETTERS.findall(texts[place].casefold()))
-        (learned if zlib.crc32(letters.encode()) % _HOLD_OUT_ONE_IN else held_out).append(place)
+    for place in sorted(range(len(texts)), key=lambda place: text_key(texts[place])):
+        decider = letters[place] if alike[letters[place]] == 1 else texts[place]
+        (learned if zlib.crc32(decider.encode()) % _HOLD_OUT_ONE_IN else held_out).append(place)
     return learned[:MAX_LEARNED], held_out[:MAX_HELD_OUT]

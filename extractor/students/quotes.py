@@ -70,7 +70,7 @@ def quoted_words(quotes: Sequence[list[str]]) -> Floats:
     tokens = [tokenise(" ".join(phrases)) for phrases in quotes]
     words = [set(text.codes[text.roles < Role.FILLER].tolist()) for text in tokens]
     common = Counter(word for text in words for word in sorted(text)).most_common(_HINTS)
-    return _HINT_SPREAD * np.array([[word in text for word, _ in common] for text in words])
+    return np.array([[_HINT_SPREAD * (word in text) for word, _ in common] for text in words])
 
 
 def _spans(tokens: Tokens, longest: int) -> tuple[Ints, Ints]:

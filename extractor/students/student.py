@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,12 +14,16 @@ from extractor.students.familiarity import Familiarity
 from extractor.students.features import Vocabulary, notice
 from extractor.students.fingerprints import Fingerprints
 from extractor.students.quotes import Quoter, quoted_words
-from extractor.students.regression import Regression
+from extractor.students.regression import Regression, linear_ridge
 from extractor.students.tokens import tokenise
 from featurestore.answers import Answer
 from featurestore.fields import Field, Kind
 
 IS_CRASH = Field("is_crash", Kind.FLAG)
+MAX_CHARACTERS = 30_000
+_TOO_LONG = Failure(
+    Cause.TOO_LONG, f"A student reads at most {MAX_CHARACTERS:,} characters. Have an LLM read it."
+)
 _DECLINED = Failure(
     Cause.DECLINED,
     "The text is unlike those that this student learned from, in language or subject. "
@@ -44,20 +49,28 @@ class Student:
     def learn(
         cls, fields: tuple[Field, ...], texts: Sequence[str], answers: Sequence[Answer | Reading]
     ) -> Self:
-        """Memory grows with the square of the number of texts: 400 MB at 10,000."""
+        """Memory grows with the square of the number of texts, so `lessons` bounds that."""
         tokens = [tokenise(text) for text in texts]
         familiarity = Familiarity.learn(texts, tokens)
-        noticed = [notice(text) for text in tokens]
-        vocabulary = Vocabulary.learn(noticed)
-
-        given = [answer.values | {IS_CRASH.name: answer.is_crash} for answer in answers]
-        places = _places(fields)
-        targets = np.hstack([_targets(field, given) for field in places])
-        vectors = [vocabulary.weigh(text) for text in noticed]
+        given: list[dict[str, Any]] = [
+            answer.values | {IS_CRASH.name: answer.is_crash} for answer in answers
+        ]
         quoted = [field.name for field in fields if field.kind is Kind.QUOTES]
         quotes = {name: [values.get(name, []) for values in given] for name in quoted}
+        places = _places(fields)
+        targets = np.hstack([_targets(field, given) for field in places])
         hints = quoted_words([[q for name in quoted for q in row.get(name, [])] for row in given])
-        regression, estimates = Regression.learn(vectors, len(vocabulary.codes), targets, hints)
+
+        noticed = [notice(text) for text in tokens]
+        vocabulary = Vocabulary.learn(noticed)
+        size = len(vocabulary.codes)
+        slopes, _ = linear_ridge(
+            [*map(vocabulary.weigh, noticed)], size, np.hstack([targets, hints])
+        )
+        vocabulary = vocabulary.focused(slopes)
+        vectors = [*map(vocabulary.weigh, noticed)]
+        regression, estimates = Regression.learn(vectors, size, targets, hints)
+
         scales = {}
         for field, columns in places.items():
             rows, values = _answered(field, given)
@@ -66,7 +79,13 @@ class Student:
         fingerprints = Fingerprints.learn(texts)
         return cls(fields, vocabulary, regression, scales, quoters, familiarity, fingerprints)
 
+    @cached_property
+    def _places(self) -> dict[Field, slice]:
+        return _places(self.fields)
+
     def read_text(self, text: str) -> Reading | Failure:
+        if len(text) > MAX_CHARACTERS:
+            return _TOO_LONG
         tokens = tokenise(text)
         if not self.familiarity.knows(text, tokens):
             return _DECLINED
@@ -74,7 +93,7 @@ class Student:
         estimate = self.regression.estimate(*self.vocabulary.weigh(notice(tokens)))
         values = {
             field.name: self.scales[field.name].decode(field, estimate[columns])
-            for field, columns in _places(self.fields).items()
+            for field, columns in self._places.items()
         }
         if not values[IS_CRASH.name]:
             return Reading({}, is_crash=False, seen=seen)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from extractor.students.arrays import Codes, Ints
 HAN = r"\u3400-\u9fff\U00020000-\U0003134f"
 _NUMERALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _TOKEN = re.compile(
-    rf"(?:v|veh|vehicle|unit)[ #.-]{{0,3}}(?P<vehicle>[1-9]|{'|'.join(_NUMERALS)})(?:['’]?s)?\b"
+    r"(?=[^ ])(?:"  # Fails at a space at once, without trying each alternative.
+    rf"(?:v|veh|vehicle|unit)[ #.-]{{0,3}}(?P<vehicle>[1-9]|{'|'.join(_NUMERALS)})"
+    r"(?:['’]?s)?(?![a-z\d])"
     r"|(?P<compass>north|east|south|west)(?:[ -]?(?:east|west))?(?:[ -]?bound|erly|ward)?\b"
     r"|(?P<joined>head[ -]on|side[ -]swip\w+|guard[ -]rail|hit[ -]and[ -]run|pile[ -]up)s?\b"
     r"|(?P<stop>[.!?;](?!\d)|[。！？；，])"
-    rf"|(?P<han>[{HAN}])|\d+|[^\W\d_{HAN}]+",
+    rf"|(?P<han>[{HAN}])|\d+|[^\W\d_{HAN}]+)",
     re.IGNORECASE,
 )
 _COMPASS = ("north", "east", "south", "west")
@@ -55,25 +58,23 @@ def tokenise(text: str) -> Tokens:
     vehicles: set[int] = set()
     first_heading = None
     for match in _TOKEN.finditer(text):
-        word = match[match.lastgroup or 0].casefold()
-        match match.lastgroup:
-            case None:
-                entries.append(_entry(word))
-            case "joined":
-                entries.append(_entry(re.sub("[ -]", "", word)))
-            case "han":
-                entries.append((code_of(word), Role.HAN))
-            case "vehicle":
-                vehicles.add(_entry(word)[0])
-                entries.append(_entry("vehicle"))
-            case "compass":
-                heading = _COMPASS.index(word)
-                first_heading = heading if first_heading is None else first_heading
-                entries.append((code_of(_HEADINGS[(heading - first_heading) % 4]), Role.WORD))
-            case _:
-                entries.append((code_of("."), Role.STOP))
+        if (kind := match.lastgroup) is None:
+            entries.append(_entry(match[0]))
+        elif kind == "vehicle":
+            vehicles.add(_entry(match[kind])[0])
+            entries.append(_entry("vehicle"))
+        elif kind == "compass":
+            heading = _COMPASS.index(match[kind].casefold())
+            first_heading = heading if first_heading is None else first_heading
+            entries.append((code_of(_HEADINGS[(heading - first_heading) % 4]), Role.WORD))
+        elif kind == "joined":
+            entries.append(_entry(re.sub("[ -]", "", match[kind])))
+        elif kind == "han":
+            entries.append((code_of(match[0]), Role.HAN))
+        else:
+            entries.append((code_of("."), Role.STOP))
         spans.append(match.span())
-    codes, roles = np.array(entries, dtype=np.int64).reshape(-1, 2).T
+    codes, roles = np.fromiter(chain.from_iterable(entries), np.int64).reshape(-1, 2).T
     return Tokens(codes.astype(np.uint32), roles.astype(np.intp), spans, len(vehicles))
 
 
@@ -83,6 +84,7 @@ def code_of(word: str) -> int:
 
 @lru_cache(maxsize=20_000)
 def _entry(word: str) -> tuple[int, Role]:
+    word = word.casefold()
     if word in _NUMERALS:
         word = str(_NUMERALS.index(word) + 1)
     stem = _ENDING.sub("", word)

@@ -25,7 +25,7 @@ _Part = TypeVar("_Part")
 
 
 def dumps(student: Student) -> bytes:
-    parts = {
+    parts: dict[str, Any] = {
         "vocabulary": student.vocabulary,
         "regression": student.regression,
         "familiarity": student.familiarity,
@@ -36,7 +36,7 @@ def dumps(student: Student) -> bytes:
     arrays: dict[str, Any] = {
         f"{name}.{attribute}": array.astype(np.float16) if array.dtype == np.float32 else array
         for name, part in parts.items()
-        for attribute, array in vars(part).items()
+        for attribute, array in dataclasses.asdict(part).items()
     }
     np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, format=FORMAT, **arrays)
     return buffer.getvalue()
