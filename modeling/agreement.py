@@ -68,26 +68,26 @@ def distances(first: pd.DataFrame, second: pd.DataFrame, fields: Sequence[Field]
     """For each row, from 0 for the same answers to 1 for opposite ones. Quotes do not count."""
     ours, theirs = (side["is_crash"].to_numpy(dtype=bool) for side in (first, second))
     both, judged = ours & theirs, [field for field in fields if field.kind is not Kind.QUOTES]
-    apart = (ours != theirs).astype(float)
+    apart: Floats = (ours != theirs).astype(float)
     for field in judged:
         one, other = first.loc[both, field.name], second.loc[both, field.name]
         if field.kind is Kind.CHOICES:
             shared, given = _overlaps(field, one, other)
             gap = (given - shared) / given.clip(1)
         elif field.kind is Kind.SCORE:
-            gap = np.abs(one.to_numpy() - other.to_numpy()) / field_span(field)
+            gap = np.abs(one.to_numpy() - other.to_numpy()) / _span(field)
         else:
             gap = one.to_numpy() != other.to_numpy()
         apart[both] += gap / len(judged)
     return apart
 
 
-def field_span(field: Field) -> int:
+def _span(field: Field) -> int:
     return (field.high or 0) - (field.low or 0)
 
 
 def _is_grade(field: Field) -> bool:
-    return field.kind is Kind.SCORE and field_span(field) < _MOST_GRADES
+    return field.kind is Kind.SCORE and _span(field) < _MOST_GRADES
 
 
 def _estimate(
@@ -130,7 +130,7 @@ def _cohen_kappa(first: pd.Series, second: pd.Series, same: Mask) -> Statistic:
 
     def kappa(weights: Floats) -> float:
         ours, theirs = (np.bincount(side, weights, len(values)) for side in sides)
-        by_chance = ratio(ours @ theirs, weights.sum())
+        by_chance = ratio(float(ours @ theirs), weights.sum())
         return ratio(weights @ same - by_chance, weights.sum() - by_chance)
 
     return kappa

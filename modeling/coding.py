@@ -1,6 +1,7 @@
 """An extractor's answers against a column that people coded, to find the crashes coded wrongly."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -114,8 +115,8 @@ def check_coding(extractor: str, answers: pd.DataFrame, coding: Coding, seed: in
         answered, coded = answered.map("{:g}".format), coded.map("{:g}".format)
     table = pd.DataFrame({"answered": answered, "coded": coded, "text": answers["text"]})
     confusion: dict[str, dict[str, int]] = {}
-    for (code, answer), count in table.groupby(["coded", "answered"]).size().items():
-        confusion.setdefault(code, {})[answer] = int(count)
+    for (code, answer), count in Counter(zip(coded, answered, strict=True)).most_common():
+        confusion.setdefault(code, {})[answer] = count
     differing = table[table["answered"] != table["coded"]]
     found = [Disagreement(*row) for row in differing.itertuples(name=None)]
     found.sort(key=lambda each: confusion[each.coded][each.answered])

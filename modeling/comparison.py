@@ -145,7 +145,8 @@ def score_severity(
     from modeling.splits import FOLDS
 
     settings = Settings(folds=FOLDS, seed=seed)
-    results, reference = [], None
+    results: list[Severity] = []
+    reference: pd.DataFrame | None = None
     for name, (frame, layout) in tables.items():
         experiment = prepare(frame, only_sources(layout, ["answers"]), settings)
         predictions = experiment.held_out(settings)

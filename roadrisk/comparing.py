@@ -13,6 +13,7 @@ from featurestore.datasets import Dataset, get_dataset
 from featurestore.errors import RoadriskError
 from featurestore.export import write_table
 from featurestore.extractors import StoredExtractor
+from featurestore.fields import Field, Kind
 from featurestore.latest import latest_codes
 from featurestore.queue.batches import Limits
 from featurestore.remasking import refresh_masking
@@ -27,9 +28,11 @@ from modeling.comparison import (
     pair_up,
     score_severity,
 )
+from modeling.reports.context import Context
 from roadrisk.contenders import answers_of, ask, describe, draw, enter
 from roadrisk.extractors import BUILTIN
-from roadrisk.reporting import report_path
+from roadrisk.reporting import MADE_UP_NOTICE, report_path
+from roadrisk.sample import MADE_UP
 
 DEFAULT_SAMPLE = 200
 """So that trying an LLM never sends it a whole dataset unasked."""
@@ -90,7 +93,7 @@ def compare(
         paused=bool(pauses),
     )
     if page:
-        _write(result, page)
+        _write(result, page, seed, _is_made_up(store, incidents))
     return result
 
 
@@ -163,7 +166,20 @@ def _notes(extractors: Sequence[StoredExtractor], compared: Sequence[StoredExtra
     return notes + [NOTICE] * (BUILTIN in models)
 
 
-def _write(result: ExtractorComparison, page: Path) -> None:
+def _is_made_up(store: Store, dataset: Dataset) -> bool:
+    marked = Field("source", Kind.CATEGORY) in dataset.fields
+    return marked and MADE_UP in latest_codes(store, dataset, "source").values()
+
+
+def _write(result: ExtractorComparison, page: Path, seed: int, made_up: bool) -> None:
+    from modeling.reports.pages import comparison_report  # It imports matplotlib.
+
+    lineage = {"Dataset": result.dataset, "Seed": str(seed)}
+    for each in result.contenders:
+        lineage[each.name] = f"{each.model or each.kind}, version {each.version}"
+    notices = (MADE_UP_NOTICE,) if made_up else ()
+    context = Context(f"Extractors compared on {result.dataset}", lineage, notices, made_up)
+    page.write_text(comparison_report(result, context), "utf-8")
     if result.checks:
         rows = [
             {

@@ -12,7 +12,7 @@ from extractor.students import open_student
 from featurestore.answers import read_answers
 from featurestore.datasets import Dataset
 from featurestore.errors import RoadriskError
-from featurestore.extractors import StoredExtractor, find_extractor, get_extractor
+from featurestore.extractors import StoredExtractor
 from featurestore.keys import text_key
 from featurestore.latest import latest_failures, latest_texts
 from featurestore.queue.batches import Limits, State
@@ -41,14 +41,17 @@ class Pool:
     description: str
 
 
+def named(store: Store, name: str) -> StoredExtractor:
+    """A stored extractor. builtin needs no earlier command."""
+    return choose_extractor(store, **{"model" if name == BUILTIN else "extractor": name})
+
+
 def enter(
     store: Store, names: Sequence[str], models: Sequence[str], api_base: Sequence[str], recipe: Any
 ) -> list[Entrant]:
     entrants = []
     for name in names:
-        if name == BUILTIN and not find_extractor(store, name):
-            choose_extractor(store, model=BUILTIN)
-        extractor = get_extractor(store, name)
+        extractor = named(store, name)
         entrants.append(Entrant(extractor, extractor.definition.kind == "student"))
     addresses = iter(_addresses([model for model in models if model != BUILTIN], api_base))
     for model in models:

@@ -7,10 +7,11 @@ from extractor.students import open_student
 from extractor.triage import check_pair, choose_threshold, define_triage, needs_teacher, risk_field
 from featurestore.datasets import get_dataset
 from featurestore.errors import RoadriskError
-from featurestore.extractors import Routing, get_extractor, register
+from featurestore.extractors import Routing, register
 from featurestore.latest import latest_texts
 from featurestore.remasking import refresh_masking
 from featurestore.store import Db, connect
+from roadrisk.contenders import named
 
 SAMPLE = 5_000
 
@@ -55,7 +56,7 @@ def triage(
     store = connect(db)
     incidents = get_dataset(store, dataset)
     incidents.require_text()
-    readers = get_extractor(store, student), get_extractor(store, teacher)
+    readers = named(store, student), named(store, teacher)
     if name in (student, teacher):
         raise RoadriskError(f"The triage needs a name of its own, not {name}. Change --as.")
     check_pair(*readers)

@@ -56,7 +56,8 @@ def compare(
         **given(limits),
     )
     silent = any(each.failed == each.asked for each in result.contenders)
-    return Output(result, "\n\n".join(_sections(result)), undone=result.paused or silent)
+    where = [f"The report is {out / 'report.html'}."] if out else []
+    return Output(result, "\n\n".join([*_sections(result), *where]), undone=result.paused or silent)
 
 
 def _sections(result: "ExtractorComparison") -> Iterator[str]:
