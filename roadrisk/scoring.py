@@ -24,6 +24,8 @@ from featurestore.snapshots import get_snapshot
 from featurestore.store import Store
 from featurestore.training_rows import Timing, stream_rows
 from modeling import storage
+from modeling.arrays import Mask
+from modeling.sources import has_source
 from roadrisk.extraction import extract, read_texts
 from roadrisk.reporting import IMPORTED_NOTICE
 
@@ -49,6 +51,7 @@ class Scorer:
             ) from None
         lineage = self.snapshot.lineage
         self.dataset = get_dataset(store, lineage.dataset)
+        self._checked = set(self.dataset.fields)
         self.masker = Masker(lineage.mask, lineage.any_language)
         self.extractor = (
             get_extractor(store, lineage.extractor_id)
@@ -87,11 +90,14 @@ class Scorer:
         return {str(self.dataset.roles.text): text}
 
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """`unread` marks rows that were scored without the answer that their narrative needed."""
         predictions = self.model.predict(rows)
         if self.extractor:
-            predictions["unread"] = rows["text"].notna() & ~rows["answered"]
+            predictions["unread"] = self.unread(rows)
         return predictions
+
+    def unread(self, rows: pd.DataFrame) -> Mask:
+        """The rows that are scored without the answer that their narrative needed."""
+        return has_source(rows, "text") & ~has_source(rows, "answers") & bool(self.extractor)
 
     def open(self, source: Readable, roles: Roles | None = None) -> Intake:
         if not self.can_read:
@@ -104,6 +110,7 @@ class Scorer:
         rows = pa.concat_tables(map(self._inputs, intake.chunks()))
         texts = [text and self.masker.mask(text).text for text in rows["text"].to_pylist()]
         columns = dict(zip(rows.column_names, rows.columns, strict=True))
+        del columns["reported_at"], columns["revision"]
         columns["text"] = pa.array([text or None for text in texts], pa.string())
         columns["report_count"] = pa.array(_report_counts(rows))
         answers = self._answers(texts, limits)
@@ -158,7 +165,12 @@ class Scorer:
         columns |= {name: reports[name].cast(pa.float64()) for name in ("hour", "weekday")}
         for field in self.snapshot.layout.structured:
             if field.name in sources:
-                columns[field.name] = typed(chunk.fields[sources[field.name]], field)
+                values = chunk.fields[sources[field.name]]
+                # The intake has checked a field that is still of this kind, and casting is quicker.
+                is_checked = field in self._checked
+                columns[field.name] = (
+                    values.cast(column_type(field)) if is_checked else typed(values, field)
+                )
         return pa.table(columns)
 
     def _answers(self, texts: list[str | None], limits: dict[str, Any]) -> list[Answer | None]:

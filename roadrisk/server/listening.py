@@ -35,6 +35,7 @@ def serve(host: str = "127.0.0.1", port: int = 8000, *, db: Db = None, **limits:
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     with _listen(host, port) as listener:
+        app.state.service.scorer.warm_up()
         shown = f"[{host}]" if ":" in host else host
         log.info("Serving at http://%s:%s. Its API is at /docs.", shown, listener.getsockname()[1])
         # Searching the libraries' objects for cycles would stall a request for 100 ms.

@@ -2,18 +2,21 @@
 
 import threading
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
 from featurestore.browsing import model_stamps
 from featurestore.errors import RoadriskError
+from featurestore.inventory import list_models
 from featurestore.store import Store
 from roadrisk.scoring import Scorer
 from roadrisk.server.columns import Columns
 from roadrisk.server.schemas import DurationScore, ScoreRequest, Scores, SeverityScore
 
 MODELS_KEPT = 16
+MODELS_WARMED = 4
 
 
 class OnlineScorer:
@@ -23,7 +26,7 @@ class OnlineScorer:
         self._opening = threading.Lock()
 
     def score(self, request: ScoreRequest) -> Scores:
-        scorers = self.scorers(request.models)
+        scorers = self._scorers(request.models)
         record = Columns(scorer.dataset for scorer in scorers).respell(request.report)
         # Models with the same inputs share the work of making them, which is half of it all.
         inputs: dict[Hashable, pd.DataFrame] = {}
@@ -36,7 +39,14 @@ class OnlineScorer:
             scores.append(_score(scorer, inputs[scorer.input_form]))
         return Scores(scores=scores, notes=list(dict.fromkeys(notes)))
 
-    def scorers(self, models: list[str]) -> list[Scorer]:
+    def warm_up(self) -> None:
+        """Load the newest models, which takes a second each, before a caller has to wait for it."""
+        names = dict.fromkeys(model.name for model in reversed(list_models(self._store)))
+        for name in list(names)[:MODELS_WARMED]:
+            with suppress(RoadriskError):  # Whoever asks for that model will be told.
+                self._scorers([name])
+
+    def _scorers(self, models: list[str]) -> list[Scorer]:
         """The store is asked each time, so that the very next score is a new model's."""
         stamps = model_stamps(self._store, models)
         return [

@@ -13,9 +13,11 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
+from extractor.students import NOTICE
 from featurestore.fields import Field, Kind
 from featurestore.queue.figures import dollars
 from modeling.reports.marking import marked
+from roadrisk.extractors import BUILTIN
 
 LONGEST_COMPARED = 20_000
 """Comparing two texts takes time in the square of their length."""
@@ -41,6 +43,14 @@ def struck_out(text: str, masked: str | None) -> Markup:
     )
 
 
+def _with_code(message: str) -> Markup:
+    """Messages set commands off with backticks."""
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if place % 2 else piece
+        for place, piece in enumerate(message.split("`"))
+    )
+
+
 def _quotes(values: dict[str, Any], fields: Iterable[Field]) -> list[str]:
     return [quote for f in fields if f.kind is Kind.QUOTES for quote in values.get(f.name, ())]
 
@@ -63,7 +73,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals |= {"link": _link}
+_templates.globals |= {"link": _link, "BUILTIN": BUILTIN, "BUILTIN_NOTICE": NOTICE}
 _templates.filters |= {
     "dollars": dollars,
     "marked": marked,
@@ -72,6 +82,7 @@ _templates.filters |= {
     "quotes": _quotes,
     "spaced": lambda name: name.replace("_", " "),
     "struck_out": struck_out,
+    "with_code": _with_code,
 }
 
 
