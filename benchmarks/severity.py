@@ -141,7 +141,7 @@ def on_stats19(data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with ciss/ and stats19/")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=1, help="each takes three minutes")
     parser.add_argument("--rows", type=int, help="use only this many CISS crashes")
     parser.add_argument("--stats19", action="store_true", help="October to December 2015")
     options = parser.parse_args()

@@ -36,14 +36,16 @@ class Model:
             raise RoadriskError(
                 "There are no incidents to score. Give a file or dataset with some."
             )
-        columns: dict[str, Any] = {"incident_id": frame["incident_id"].array}
-        if explain:
-            why = self.predictor.explain(frame)
-            columns |= why.outputs or self.predictor.outputs(frame)
-            columns["reasons"] = reasons(frame, why, goal_of(self.settings).directions)
-        else:
-            columns |= self.predictor.outputs(frame)
+        columns = {"incident_id": frame["incident_id"].array} | self.outputs(frame, explain=explain)
         return pd.DataFrame(columns, index=frame.index)
+
+    def outputs(self, frame: pd.DataFrame, *, explain: bool = True) -> dict[str, Any]:
+        """The columns after `incident_id`, for a caller who cannot wait for a DataFrame."""
+        if not explain:
+            return self.predictor.outputs(frame)
+        why = self.predictor.explain(frame)
+        outputs = why.outputs or self.predictor.outputs(frame)
+        return {**outputs, "reasons": reasons(frame, why, goal_of(self.settings).directions)}
 
 
 def fit_predictor(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Predictor:
