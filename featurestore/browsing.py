@@ -36,6 +36,7 @@ class Report:
     incident_id: str
     ordinal: int
     occurred_at: datetime | None
+    occurred_until: datetime | None
     known_at: datetime
     recorded_at: datetime
     label: str | None

@@ -14,6 +14,7 @@ from featurestore.datasets import Dataset, get_dataset
 from featurestore.errors import RoadriskError
 from featurestore.extractors import get_extractor
 from featurestore.features import Features
+from featurestore.fields import Field
 from featurestore.frames import column_type, to_frame, typed
 from featurestore.intake import Chunk, Intake, Readable, open_intake
 from featurestore.masking import Masker
@@ -147,7 +148,8 @@ class Scorer:
 
     def _features(self, dataset: Dataset) -> Features:
         keys = {column_key(field.name): key for key, field in dataset.keyed_fields().items()}
-        sources, inputs, absent = self.snapshot.lineage.columns, {}, []
+        sources, absent = self.snapshot.lineage.columns, []
+        inputs: dict[str, Field] = {}
         for field in self.snapshot.layout.structured:
             if field.name in sources:
                 key = keys.get(column_key(sources[field.name]))

@@ -33,10 +33,11 @@ def create_app(db: Db = None, *, token: str | None = None, **limits: Any) -> Fas
         docs_url=None,  # FastAPI's own pages load their scripts from another host.
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers=dict.fromkeys(HANDLED, error_response),
         lifespan=_lifespan,
     )
     app.state.service = service
+    for kind in HANDLED:
+        app.add_exception_handler(kind, error_response)
     app.include_router(api.router)
     app.include_router(pages.router)
 

@@ -74,9 +74,9 @@ def _with_text(record: dict[str, object], text: str | None, scorer: Scorer) -> d
 
 
 def _score(scorer: Scorer, rows: pd.DataFrame) -> SeverityScore | DurationScore:
-    predictions, stored = scorer.predict(rows), scorer.stored
-    row = dict(zip(predictions.columns, predictions.to_numpy(object)[0], strict=True))
-    del row["incident_id"]
+    # What `predict` would put in a DataFrame, which takes a millisecond to build and take apart.
+    outputs, stored = scorer.model.outputs(rows) | {"unread": scorer.unread(rows)}, scorer.stored
+    row = {name: values[0] for name, values in outputs.items()}
     row |= {"model": stored.name, "version": stored.version, "target": stored.target}
     if stored.target == "duration":
         return DurationScore(**row)

@@ -65,7 +65,7 @@ def incidents_page(filters: Annotated[Filters, Query()], service: Served) -> Res
     )
     filters = _settled(filters, dataset, extractor)
     shown = {"held": held, "dataset": dataset, "extractor": extractor, "filters": filters}
-    if (ranking := service.rankings.get(dataset, extractor, filters.by)) is None:
+    if (ranking := service.rankings.get(dataset, extractor)) is None:
         waiting = render("incidents", **shown, ranking=None)
         waiting.headers.update(REFRESH)
         return waiting

@@ -20,6 +20,7 @@ from featurestore import browsing
 from featurestore.datasets import Dataset
 from featurestore.extractors import StoredExtractor
 from featurestore.store import Store
+from modeling.arrays import Mask
 from roadrisk.server.schemas import Name
 
 PAGE_ROWS = 50
@@ -30,7 +31,7 @@ REST = 10
 """A slow scan is not repeated for this many times as long as it took."""
 
 KEPT = 4
-SEARCHED_FIRST = 5000
+SEARCHED_FIRST = 2000
 
 
 class Filters(BaseModel):
@@ -62,7 +63,7 @@ class Filters(BaseModel):
 @dataclass(frozen=True)
 class Ranking:
     rows: pa.Table
-    """Those of `ranking_rows`, the riskiest first."""
+    """Those of `ranking_rows`, the latest first."""
 
     taken_at: datetime
     seconds: float
@@ -95,19 +96,17 @@ class _Slot:
 class Rankings:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._slots: dict[tuple[int, int | None, str | None], _Slot] = {}
+        self._slots: dict[tuple[int, int | None], _Slot] = {}
         self._lock = threading.Lock()
 
-    def get(
-        self, dataset: Dataset, extractor: StoredExtractor | None, by: str | None
-    ) -> Ranking | None:
+    def get(self, dataset: Dataset, extractor: StoredExtractor | None) -> Ranking | None:
         """None while the first scan of a large dataset is under way."""
-        key = dataset.id, extractor.id if extractor else None, by
+        key = dataset.id, extractor.id if extractor else None
         with self._lock:
             slot = self._slots.pop(key, None)
             if slot is None or (slot.scan.done() and (not slot.last or slot.last.is_due)):
                 slot = _Slot(last=slot.last if slot else None)
-                arguments = slot, dataset, extractor, by
+                arguments = slot, dataset, extractor
                 threading.Thread(target=self._scan, args=arguments, daemon=True).start()
             self._slots[key] = slot
             if len(self._slots) > KEPT:
@@ -116,8 +115,12 @@ class Rankings:
         return slot.scan.result() if wait([slot.scan], patience).done else slot.last
 
     def page(self, dataset: Dataset, ranking: Ranking, filters: Filters) -> Page:
-        zone = ZoneInfo(dataset.roles.timezone or "UTC")
-        ids = ranking.rows["report_id"].to_numpy()[_passing(ranking.rows, filters, zone)]
+        rows = ranking.rows
+        passing = _passing(rows, filters, ZoneInfo(dataset.roles.timezone or "UTC"))
+        ids = rows["report_id"].to_numpy()[passing]
+        if filters.by:  # Arrow sorts small whole numbers by counting, and keeps ties in order.
+            scores = rows[filters.by].filter(passing).cast(pa.int64()).combine_chunks()
+            ids = ids[pc.array_sort_indices(scores, "descending").to_numpy()]
         end, is_complete = filters.page * PAGE_ROWS, True
         if filters.words:
             # Most searches fill their page from the top of the ranking, and need no scan.
@@ -131,13 +134,11 @@ class Rankings:
         shown = ids[end - PAGE_ROWS : end].tolist()
         return Page(shown, len(ids) if is_complete else None, len(ids) > end)
 
-    def _scan(
-        self, slot: _Slot, dataset: Dataset, extractor: StoredExtractor | None, by: str | None
-    ) -> None:
+    def _scan(self, slot: _Slot, dataset: Dataset, extractor: StoredExtractor | None) -> None:
         started, taken_at = time.monotonic(), datetime.now(UTC)
         try:
             rows = browsing.ranking_rows(self._store, dataset, extractor)
-            order = [(name, "descending") for name in (by, "occurred_at", "report_id") if name]
+            order = [("occurred_at", "descending"), ("report_id", "descending")]
             slot.last = Ranking(rows.sort_by(order), taken_at, time.monotonic() - started)
         except Exception as error:
             slot.scan.set_exception(error)
@@ -145,7 +146,7 @@ class Rankings:
             slot.scan.set_result(slot.last)
 
 
-def _passing(rows: pa.Table, filters: Filters, zone: ZoneInfo) -> np.typing.NDArray[np.bool_]:
+def _passing(rows: pa.Table, filters: Filters, zone: ZoneInfo) -> Mask:
     def midnight(day: date) -> pa.Scalar:
         moment = datetime(day.year, day.month, day.day, tzinfo=zone)
         return pa.scalar(moment, rows["occurred_at"].type)

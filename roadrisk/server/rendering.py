@@ -1,8 +1,9 @@
 """Filling the pages' templates. Everything that goes in is escaped."""
 
+import math
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any
@@ -14,6 +15,7 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from extractor.students import NOTICE
+from featurestore.browsing import Report
 from featurestore.fields import Field, Kind
 from featurestore.queue.figures import dollars
 from modeling.reports.marking import marked
@@ -22,6 +24,8 @@ from roadrisk.extractors import BUILTIN
 LONGEST_COMPARED = 20_000
 """Comparing two texts takes time in the square of their length."""
 
+# How much of "2024-03-01 14:30" a period of up to so many hours gives.
+_WIDTHS = {2: 16, 25: 10, 32 * 24: 7, math.inf: 4}
 _PIECE = re.compile(r"\s*(?:[A-Za-z0-9]+|\S)")
 
 
@@ -64,6 +68,15 @@ def _moment(time: datetime | None, zone: str | None = None) -> str:
     return f"{time.astimezone(ZoneInfo(zone or 'UTC')):%Y-%m-%d %H:%M}" if time else ""
 
 
+def _occurred(report: Report, zone: str | None) -> str:
+    """Without the parts that the report did not give."""
+    if report.occurred_at is None or report.occurred_until is None:
+        return ""
+    hours = (report.occurred_until - report.occurred_at) / timedelta(hours=1)
+    width = next(width for longest, width in _WIDTHS.items() if hours <= longest)
+    return _moment(report.occurred_at, zone)[:width]
+
+
 _templates = Environment(
     # The second is for the style, so that the pages look like the reports that they link to.
     loader=ChoiceLoader([PackageLoader("roadrisk.server"), PackageLoader("modeling.reports")]),
@@ -79,6 +92,7 @@ _templates.filters |= {
     "marked": marked,
     "moment": _moment,
     "number": "{:,}".format,
+    "occurred": _occurred,
     "quotes": _quotes,
     "spaced": lambda name: name.replace("_", " "),
     "struck_out": struck_out,

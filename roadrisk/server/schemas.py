@@ -40,7 +40,17 @@ class _Documented(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, extra="forbid")
 
 
-class Submission(_Documented):
+class _Request(_Documented):
+    @model_validator(mode="before")
+    @classmethod
+    def _few_keys(cls, body: object) -> object:
+        """Listing a million unknown keys, each as a mistake, would take seconds."""
+        if isinstance(body, dict) and len(body) > COLUMNS:
+            raise ValueError(f"Give only {', '.join(cls.model_fields)}")
+        return body
+
+
+class Submission(_Request):
     dataset: Name = Field(examples=["crashes"])
     """A dataset that the operator has loaded."""
     extractor: Name = Field(examples=["builtin"])
@@ -81,8 +91,10 @@ class Features(_Documented):
     features: dict[str, str | float | list[str] | None]
 
 
-class ScoreRequest(_Documented):
-    models: list[Name] = Field(min_length=1, max_length=MOST_MODELS, examples=[["crashes"]])
+class ScoreRequest(_Request):
+    models: list[Name] = Field(
+        min_length=1, max_length=MOST_MODELS, fail_fast=True, examples=[["crashes"]]
+    )
     """Trained models of either target: NAME for the latest version, or NAME@2."""
     text: Text | None = Field(None, examples=[_NARRATIVE])
     """The narrative, unless it is in `report`."""
@@ -100,7 +112,7 @@ class _Score(_Documented):
     model: str
     version: int
     reasons: str
-    unread: bool = False
+    unread: bool
     """The model's extractor gave no answer for the narrative, so the score does without one."""
 
 

@@ -22,7 +22,10 @@ def test_features_are_those_known_at_the_time(store, serve):
     first = features(as_of="2024-03-01 11:59").json()
     assert (first["text"], first["known_at"]) == (FIRST, "2024-03-01T02:05:00Z")
     assert first["features"] == clock | {
-        "report_count": 1, "lanes": 2, "risk": 22, "night": 0,
+        "report_count": 1,
+        "lanes": 2,
+        "risk": 22,
+        "night": 0,
         "factors": ["speeding", "distraction"],
     }
     now = features().json()

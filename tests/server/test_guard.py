@@ -63,6 +63,7 @@ def test_malformed_requests_get_a_clear_refusal(sqlite_store, serve):
         (with_value(b'"\xff"'), 400, "not valid JSON"),
         (with_value(rb'"a\u0000"'), 422, "NUL"),
         (with_value(b'"%s"' % (b"a" * 100_001)), 422, "100,000 characters"),
+        (b"{%s}" % b",".join(b'"%d":0' % key for key in range(2000)), 422, "Give only models"),
         (b" " * 10_000_001, 413, "10 MB"),
         ((b" " * 1_000_000 for _ in range(11)), 413, "10 MB"),
     ]:

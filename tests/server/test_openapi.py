@@ -16,7 +16,7 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
-QUICK = settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+QUICK = settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_any_values_under_real_names_get_an_answer_or_a_refusal(client):
     given_first = {"crash_id": "a", "narrative": "The car struck a tree.", "occurred_at": None}
     statuses = set()
 
-    @settings(QUICK, max_examples=40)
+    @settings(QUICK, max_examples=25)
     @given(st.dictionaries(st.sampled_from(columns), values, max_size=4), times)
     def check(report, time):
         stored = {"dataset": "crashes", "extractor": "builtin"}

@@ -83,9 +83,11 @@ def test_a_slow_ranking_is_made_in_the_background_and_hides_the_erased(client, m
 
 
 def test_an_incident_shows_each_revision_with_its_own_answer(client, store):
-    load(crash("tree", "The car struck a big tree.", "2024-03-01 00:30"), changes="update")
+    load(crash("tree", "The car struck a big tree.", "2024-02", lanes=2), changes="update")
+    assert "Occurred 2024-02." in client.get("/incident?dataset=d&id=tree").text
     newer, older = client.get("/incident?dataset=d&id=tree").text.split("<section>")[1:]
     assert ("Revision 2 of 2" in newer, "big tree" in newer, "v-e" in newer) == (True, True, False)
+    assert "2 <small>was blank" in newer
     assert ("<b>22</b>" in older, "v-e" in older, "v-idle" in older) == (True, True, False)
     assert listed(client)[-2:] == ["unread", "tree"]
     assert client.get("/incident?dataset=d&id=other").status_code == 404
