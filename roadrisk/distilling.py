@@ -63,23 +63,12 @@ def distill(
         raise RoadriskError(f"The student needs a name of its own, not {name}. Change --as.")
     store = connect(db)
     source = get_extractor(store, teacher)
-    texts, keys = _taught_texts(store, source)
-    learned, held_out = divide(texts)
-    stored = find_answers(store, source, (keys[row] for row in learned + held_out))
-    taught = {row: stored[keys[row]] for row in learned + held_out}
-    if (crashes := sum(taught[row].is_crash for row in learned)) < MIN_TEXTS:
-        raise RoadriskError(
-            f"With a fifth held out, {teacher} leaves {crashes:,} distinct crash narratives to "
-            f"learn from. A student needs {MIN_TEXTS}, and a thousand or more to be good. "
-            "Extract or import more answers."
-        )
-
-    log.info("Learning from %s of the %s texts answered.", f"{len(learned):,}", f"{len(texts):,}")
+    learned, held_out = _lessons(store, source)
     fields = source.definition.fields
+    log.info("Learning from %s texts, with %s held out.", f"{len(learned):,}", f"{len(held_out):,}")
     with progress_bar() as progress:
         progress("Learning", 0, 0)
-        lessons = [texts[row] for row in learned], [taught[row] for row in learned]
-        data = weights.dumps(Student.learn(fields, *lessons))
+        data = weights.dumps(Student.learn(fields, list(learned), list(learned.values())))
     definition = define_student(
         recipe_of(source.definition), data, teacher=source.definition.version, learned=len(learned)
     )
@@ -88,11 +77,11 @@ def distill(
         Path(out).write_bytes(data)
 
     student = weights.loads(data, fields)
-    results = ((row, student.read_text(texts[row])) for row in held_out)
-    read = {row: result for row, result in results if isinstance(result, Reading)}
-    fair = [row for row in read if not read[row].seen]
-    ours = _frame([read[row] for row in fair], student)
-    theirs = _frame([taught[row] for row in fair], student)
+    results = ((text, student.read_text(text)) for text in held_out)
+    read = {text: result for text, result in results if isinstance(result, Reading)}
+    fair = [text for text in read if not read[text].seen]
+    ours = _frame([read[text] for text in fair], student)
+    theirs = _frame([held_out[text] for text in fair], student)
     return Distilled(
         student=name,
         version=definition.version,
@@ -106,8 +95,8 @@ def distill(
     )
 
 
-def _taught_texts(store: Store, teacher: StoredExtractor) -> tuple[list[str], list[str]]:
-    """Each distinct text that the teacher has answered, and the key of its answer."""
+def _lessons(store: Store, teacher: StoredExtractor) -> tuple[dict[str, Answer], dict[str, Answer]]:
+    """The teacher's answers by text: those to learn from, and those held out."""
     with store.read() as db:
         datasets = all_datasets(db)
     for dataset in datasets:
@@ -118,7 +107,17 @@ def _taught_texts(store: Store, teacher: StoredExtractor) -> tuple[list[str], li
         # Whoever wrote an imported answer may have read an outcome that the student will not see.
         rows = rows[~rows["states_outcome"].astype(bool)]
     rows = rows.drop_duplicates("text")
-    return rows["text"].tolist(), rows["key"].tolist()
+    texts, keys = rows["text"].tolist(), rows["key"].tolist()
+    sides = divide(texts)
+    stored = find_answers(store, teacher, (keys[row] for side in sides for row in side))
+    learned, held_out = ({texts[row]: stored[keys[row]] for row in side} for side in sides)
+    if (crashes := sum(answer.is_crash for answer in learned.values())) < MIN_TEXTS:
+        raise RoadriskError(
+            f"With a fifth held out, {teacher.name} leaves {crashes:,} distinct crash narratives "
+            f"to learn from. A student needs {MIN_TEXTS}, and a thousand or more to be good. "
+            "Extract or import more answers."
+        )
+    return learned, held_out
 
 
 def _frame(readings: Sequence[Answer | Reading], student: Student) -> pd.DataFrame:

@@ -101,8 +101,12 @@ def _contender(each: "Contender") -> list[str]:
         each.kind,
         f"{each.failed:,} of {each.asked:,}" + (f" ({causes})" if causes else ""),
         "unknown" if each.cost_per_thousand is None else dollars(each.cost_per_thousand),
-        "unknown" if each.latency is None else f"{each.latency * 1000:,.1f} ms",
+        "unknown" if each.latency is None else _duration(each.latency),
     ]
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:,.1f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 
 def _shown(value: object) -> object:
