@@ -2,8 +2,9 @@
 
     python -m benchmarks.memory [--narratives N] [--enqueue N]
 
-A worker's memory is the resident memory of both its processes added up, which counts the pages
-that they share twice. 100,000 narratives take about ten minutes.
+A worker is two processes, one forked from the other. Its proportional size counts the pages that
+they share once, and the sum of their resident sizes counts them twice.
+100,000 narratives take about ten minutes.
 """
 
 import argparse
@@ -23,17 +24,17 @@ from tests.support.provider import Provider
 MODEL = "openai/bench"
 
 
-def megabytes(command: Command) -> float:
+def megabytes(command: Command, size: str = "rss") -> float:
     with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(command.process.pid)
-        return sum(each.memory_info().rss for each in [parent, *parent.children()]) / 1e6
+        return sum(getattr(p.memory_full_info(), size) for p in [parent, *parent.children()]) / 1e6
     return 0
 
 
-def measure_worker(count: int) -> list[tuple[str, str]]:
+def measure_worker(count: int) -> list[tuple[str, int, int]]:
     stories = made_up_crashes(count)["narrative"]
     texts = [f"{story} {narrative(number)}" for number, story in enumerate(stories)]
-    peaks = [0.0] * 5
+    pss, rss = [0.0] * 5, [0.0] * 5
     with team() as launch, Provider(latency=0.2, log=False) as provider:
         roadrisk.load(pd.DataFrame({"id": range(count), "text": texts}), "d", id="id", text="text")
         worker = launch("worker")
@@ -42,9 +43,10 @@ def measure_worker(count: int) -> list[tuple[str, str]]:
             if worker.process.poll() is not None:
                 raise SystemExit(worker.output)
             fifth = min(4, 5 * provider.counts["answered"] // batch.total)
-            peaks[fifth] = max(peaks[fifth], megabytes(worker))
-            time.sleep(0.25)
-    return [(f"{batch.total * (n + 1) // 5:,}", f"{peak:.0f}") for n, peak in enumerate(peaks)]
+            pss[fifth] = max(pss[fifth], megabytes(worker, "pss"))
+            rss[fifth] = max(rss[fifth], megabytes(worker))
+            time.sleep(0.5)
+    return [(f"{batch.total * (n + 1) // 5:,}", round(pss[n]), round(rss[n])) for n in range(5)]
 
 
 def measure_enqueue(count: int) -> tuple[str, str, str]:
@@ -68,7 +70,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.narratives:
         rows = measure_worker(options.narratives)
-        print(table(["narratives read", "worker's peak MB (under 450)"], rows), end="\n\n")
+        print(
+            table(["narratives read", "peak MB (under 450)", "resident sizes added"], rows),
+            end="\n\n",
+        )
     if options.enqueue:
         sizes = [measure_enqueue(count) for count in (options.enqueue // 100, options.enqueue)]
         print(table(["narratives enqueued", "peak MB", "seconds"], sizes))

@@ -7,11 +7,10 @@ from time import monotonic
 
 from extractor.lane import Lane
 from extractor.reading import Call, Request, Status
-from featurestore.queue import allowances
+from featurestore.queue import Transaction, allowances
 from featurestore.queue.batches import Limits, pause_batch
 from featurestore.queue.figures import dollars
 from featurestore.queue.leases import Lease
-from featurestore.store import Connection
 
 
 @dataclass(eq=False)
@@ -41,7 +40,7 @@ class Allowance:
         if call and call.status is Status.OK:
             self._overrun += call.input_tokens + call.output_tokens - ticket.request.tokens
 
-    def decide(self, db: Connection, limits: Limits) -> dict[Ticket, float]:
+    def decide(self, db: Transaction, limits: Limits) -> dict[Ticket, float]:
         """Call it once finished calls are saved, and pass the result to `grant` after commit."""
         self._limits = limits
         rate, provider = self._lane.rate, self._lane.provider
@@ -67,7 +66,7 @@ class Allowance:
             self._granted.add(ticket)
             ticket.delay.set_result(delay)
 
-    def _affordable(self, db: Connection, tickets: list[Ticket], budget: float) -> list[Ticket]:
+    def _affordable(self, db: Transaction, tickets: list[Ticket], budget: float) -> list[Ticket]:
         purse = allowances.look_in_purse(db, self._lease, budget, self._limits.purse)
         left, affordable = purse.left - sum(map(_worst, self._granted)), []
         for ticket in tickets:

@@ -35,9 +35,9 @@ class Backlog:
     def started(self) -> set[int]:
         return self._held.keys() - {item.id for item in self._waiting}
 
-    def wanted(self, just_done: int) -> int:
+    def wanted(self, just_done: int, window: int) -> int:
         """Enough to last until the next claim, and so few that other workers get their share."""
-        enough = max(2 * self._pack, min(2 * just_done + self._pack, MOST_WAITING))
+        enough = min(max(2, window // 2) * self._pack + just_done, MOST_WAITING)
         return max(0, enough - len(self._waiting))
 
     def choose(self, offered: Sequence[Item], wanted: int) -> Sequence[Item]:

@@ -94,7 +94,7 @@ class Rate:
 
     def send(self, now: float) -> None:
         if self._wave:
-            self._slow_down()
+            self._slow_down(now)
             self._wave, self._quiet, self._slowed_at = False, 0, now
         elif self.per_second < 2 * self._accepted(now - 1, now) + 2:
             self.per_second *= 1 + self._growth()
@@ -116,8 +116,8 @@ class Rate:
             self._in_a_row = 0 if between > 0 else min(self._in_a_row + 1, 12)
             self._wave = True
             # A short wait lets the rest of the wave come in, and a longer one outlasts a window.
-            guess = max(min(now - sent_at, JITTER), 0.5 / self.per_second) * 2**self._in_a_row
-            guess = min(guess, retry_after or LONGEST_GUESSED_HOLD)
+            longest = LONGEST_GUESSED_HOLD if retry_after is None else 1
+            guess = min(JITTER / 2 * 2**self._in_a_row, longest)
             self._long_hold |= guess > 2
             self.hold(now + guess)
         insort(self._refused, sent_at)
@@ -136,7 +136,7 @@ class Rate:
         span = max(60, 2 * self.per_second)
         return (0.04 + 0.12 * min(self._quiet / span, 2.5) ** 3) / span
 
-    def _slow_down(self) -> None:
+    def _slow_down(self, now: float) -> None:
         start, end = self._stretch_from, self._refused[-1]
         if start is None:
             self.per_second = max(FIRST_WINDOW, 0.8 * self._accepted(end - 1, end))
@@ -145,7 +145,7 @@ class Rate:
         else:
             self.per_second *= 1 if self._testing or self._in_a_row else 0.93
             return
-        self._stretch_from, self._long_hold = end, False
+        self._stretch_from, self._long_hold = now if self._testing else end, False
 
     def _measure(self, start: float, end: float) -> float:
         limit = self._accepted(start, end) / (end - start)

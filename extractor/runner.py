@@ -21,7 +21,7 @@ from extractor.reads import Reads
 from extractor.watch import Watch
 from featurestore.errors import RoadriskError, StoreUnavailableError
 from featurestore.extractors import StoredExtractor, get_extractor, update_extractor
-from featurestore.queue import leases
+from featurestore.queue import Transaction, leases
 from featurestore.queue.allowances import lock_purse
 from featurestore.queue.batches import (
     Batch,
@@ -34,7 +34,7 @@ from featurestore.queue.batches import (
 )
 from featurestore.queue.leases import Lease
 from featurestore.queue.results import Results, save_results
-from featurestore.store import Connection, Store
+from featurestore.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -191,14 +191,14 @@ class _Run:
         backlog.add(claimed)
         self._allowance.grant(granted)
 
-    def _report(self, db: Connection) -> None:
+    def _report(self, db: Transaction) -> None:
         if self._watch.warning != self._warning:
             change_batch(db, self._batch.id, warning=self._watch.warning)
         # Not while it winds down, which would undo a `retry` that came meanwhile.
         if self._watch.pause and not self._winding_down:
             _pause(db, self._batch, self._watch.pause)
 
-    def _claim(self, db: Connection, just_done: int) -> list[leases.Item]:
+    def _claim(self, db: Transaction, just_done: int) -> list[leases.Item]:
         backlog, now = self._reads.backlog, monotonic()
         if now - self._ticked_at > leases.LEASE_SECONDS / 2:
             # Whatever kept this process from the store may have kept the others from renewing.
@@ -207,7 +207,7 @@ class _Run:
             leases.reclaim(db, most_crashes=len(AT_ONCE))
             self._reclaim_at = now + 1
         self._ticked_at = now
-        if not (wanted := backlog.wanted(just_done)):
+        if not (wanted := backlog.wanted(just_done, self._reads.lane.window.size)):
             return []
         offered = leases.offer(db, self._batch, wanted)
         chosen = list(backlog.choose(offered, wanted))
@@ -217,5 +217,5 @@ class _Run:
         return chosen
 
 
-def _pause(db: Connection, batch: Batch, why: RoadriskError) -> None:
+def _pause(db: Transaction, batch: Batch, why: RoadriskError) -> None:
     pause_batch(db, batch.id, f"{why} Then resume with `roadrisk retry {batch.id}`.")

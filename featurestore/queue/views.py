@@ -1,8 +1,7 @@
 """The views `failures` and `costs`. Neither shows a text or a reply."""
 
-from sqlalchemy import case, select
+from sqlalchemy import ColumnElement, SelectBase, select, union_all
 
-from featurestore.answers import key_of
 from featurestore.dialect import shown_time
 from featurestore.dialect.backend import Query
 from featurestore.queue.tables import PENDING, batches, calls, work
@@ -18,25 +17,40 @@ EXTRACTOR_NAME = (
     .label("extractor")
 )
 _VERSION = extractors.c.version.label("extractor_version")
-_KEY = case(
-    (extractors.c.reads == "audit", key_of(reports, "audit")), else_=key_of(reports, "masked")
+# Not a join, which tempts SQLite to search the dataset's reports once for each failure.
+_DATASET = (
+    select(datasets.c.name)
+    .where(datasets.c.id == reports.c.dataset_id)
+    .scalar_subquery()
+    .label("dataset")
 )
+_AUDITS = extractors.c.reads == "audit"
 
-VIEWS: dict[str, Query] = {
-    # A row for each revision that an extractor could not answer.
-    "failures": select(
-        datasets.c.name.label("dataset"),
-        reports.c.incident_id,
-        shown_time(reports.c.known_at).label("known_at"),
-        EXTRACTOR_NAME,
-        _VERSION,
-        work.c.cause,
-        shown_time(work.c.failed_at).label("failed_at"),
+
+def _failures(key: ColumnElement[str], applies: ColumnElement[bool]) -> Query:
+    return (
+        select(
+            _DATASET,
+            reports.c.incident_id,
+            shown_time(reports.c.known_at).label("known_at"),
+            EXTRACTOR_NAME,
+            _VERSION,
+            work.c.cause,
+            shown_time(work.c.failed_at).label("failed_at"),
+        )
+        .join_from(work, extractors, extractors.c.id == work.c.extractor_id)
+        .join(reports, work.c.key == key)
+        .where(applies, work.c.cause != PENDING, reports.c.ordinal.is_not(None))
     )
-    .join_from(work, extractors, extractors.c.id == work.c.extractor_id)
-    .join(reports, work.c.key == _KEY)
-    .join(datasets, datasets.c.id == reports.c.dataset_id)
-    .where(work.c.cause != PENDING, reports.c.ordinal.is_not(None)),
+
+
+VIEWS: dict[str, SelectBase] = {
+    # A row for each revision that an extractor could not answer. In two parts, because SQLite
+    # builds an index for a join only on a plain column.
+    "failures": union_all(
+        _failures(reports.c.masked_key, ~_AUDITS | reports.c.audit_key.is_(None)),
+        _failures(reports.c.audit_key, _AUDITS),
+    ),
     # A row for each call, failed ones included.
     "costs": select(
         calls.c.batch_id.label("batch"),
