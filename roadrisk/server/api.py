@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import pandas as pd
 from fastapi import APIRouter, HTTPException, Query
+from fastapi.concurrency import run_in_threadpool
 
 from featurestore import browsing
 from featurestore.datasets import get_dataset
@@ -29,9 +30,10 @@ router = APIRouter(route_class=JsonRoute, responses=_PROBLEMS)
 
 
 @router.post("/api/score")
-def score(request: schemas.ScoreRequest, service: Served) -> schemas.Scores:
+async def score(request: schemas.ScoreRequest, service: Served) -> schemas.Scores:
     """Score one new report as `roadrisk predict` would, with reasons. It adds no incident."""
-    return service.scorer.score(request)
+    # FastAPI would give a plain function's result a second trip to a thread, to validate it.
+    return await run_in_threadpool(service.scorer.score, request)
 
 
 @router.post("/api/batches", status_code=202)

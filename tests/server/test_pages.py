@@ -5,9 +5,10 @@ import pytest
 
 import roadrisk
 from featurestore import browsing
+from featurestore.extractors import Definition, Routing, get_extractor, register
 from roadrisk.server.rendering import struck_out
 from tests.support.servers import wait_until
-from tests.support.stores import answer_all, by_length, crash, load
+from tests.support.stores import FIELDS, answer_all, by_length, crash, load
 
 CRASHES = [
     crash("tree", "The car struck a tree.", "2024-03-01 00:30"),
@@ -91,6 +92,20 @@ def test_an_incident_shows_each_revision_with_its_own_answer(client, store):
     assert ("<b>22</b>" in older, "v-e" in older, "v-idle" in older) == (True, True, False)
     assert listed(client)[-2:] == ["unread", "tree"]
     assert client.get("/incident?dataset=d&id=other").status_code == 404
+
+
+def test_a_triage_shows_who_answered(client, store):
+    teacher = answer_all(store, "teacher", read=lambda text: by_length(text) | {"risk": 5})
+    routing = Routing(get_extractor(store, "e").id, teacher.id, "risk", 30)
+    register(store, "both", Definition("triage", "v-both", {}, FIELDS, routing=routing))
+    assert listed(client, extractor="both") == ["tree", "unread", "wall", "night"]
+    assert "answered by e<" in client.get("/incident?dataset=d&id=tree").text
+    assert "answered by teacher<" in client.get("/incident?dataset=d&id=night").text
+
+
+def test_a_dataset_whose_incidents_are_all_erased_lists_none(client):
+    roadrisk.erase("d", all=True)
+    assert listed(client, has="factors=speeding", words="car", start="2024-01-01") == []
 
 
 def test_an_empty_store_and_one_without_text_have_pages(sqlite_store, serve):

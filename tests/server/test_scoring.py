@@ -1,8 +1,11 @@
 import pandas as pd
 
 import roadrisk
+from featurestore.browsing import model_stamps
+from featurestore.models import save_model, update_model
 from roadrisk.sample import made_up_crashes
 from tests.support.provider import BAD_KEY
+from tests.support.stores import crash, load
 
 TEXT = "V1 crossed the centre line at speed and struck V2 head-on."
 
@@ -64,6 +67,25 @@ def test_the_next_score_is_a_retrained_or_rebuilt_models(trained, serve):
     assert rebuilt["version"] == 2
     assert rebuilt["probabilities"]["severe"] == roadrisk.predict("severity", report)["p_severe"][0]
     assert rebuilt["probabilities"] != second["probabilities"]
+
+
+def test_a_models_stamp_changes_with_all_that_decides_its_scores(store):
+    def save():
+        return save_model(store, "m", taken.id, target="t", settings={}, summary={}, artifact=b"1")
+
+    load(crash())
+    taken = roadrisk.snapshot("d")
+    first, stamps = save(), []
+    for change in (
+        lambda: None,
+        lambda: update_model(store, first, summary={"rows": 1}),
+        lambda: load(crash(), day_first=True),
+        save,
+    ):
+        change()
+        stamps += model_stamps(store, ["m"])
+    assert len(set(stamps)) == 4
+    assert model_stamps(store, ["m@1", "m@2", "m@3", "m@x"]) == [*stamps[2:], (), ()]
 
 
 def test_an_llm_is_asked_once_for_masked_text_within_the_budget(trained, serve, provider):

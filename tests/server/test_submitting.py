@@ -4,10 +4,11 @@ import pytest
 
 import roadrisk
 from featurestore.datasets import get_dataset
+from featurestore.extractors import Definition, register
 from tests.support.batches import Command, assert_answered, load_narratives, narrative
 from tests.support.provider import JUNK
 from tests.support.servers import wait_until
-from tests.support.stores import crash, load, query
+from tests.support.stores import FIELDS, crash, load, query
 
 
 def set_up(provider, **options):
@@ -145,6 +146,7 @@ def test_a_changed_report_needs_its_meaning(post):
 
 
 def test_a_refused_submission_changes_nothing(post, sqlite_store, tmp_path):
+    register(sqlite_store, "old", Definition("imported", "v", {}, FIELDS, "report"))
     before, good = get_dataset(sqlite_store, "d"), crash("b")
     (file := tmp_path / "more.csv").write_text("id,narrative,occurred\nc,A crash.,2024-01-01\n")
     options = ["model", "api_base", "recipe", "roles_file", "mask", "db", "max_cost", "text"]
@@ -152,6 +154,7 @@ def test_a_refused_submission_changes_nothing(post, sqlite_store, tmp_path):
         *((post(good, **{name: str(file)}), 422, "Extra inputs") for name in options),
         (post(reports=str(file)), 422, "valid list"),
         (post(good, extractor="openai/test"), 404, "no extractor named"),
+        (post(good, extractor="old"), 422, "cannot read new text"),
         (post(good, dataset="new"), 404, "no dataset named"),
         (post(good | {"mask": ".*"}), 422, "no column mask"),
         (post(good | {"Narrative": "Another."}), 422, "narrative twice"),
