@@ -6,11 +6,12 @@ notebook's, or an HTTP server's.
 
 import asyncio
 import gc
+import logging
 import os
 import sys
 import threading
 from collections.abc import Coroutine
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from functools import cache
 
 from extractor.runner import Stop, work_through, work_through_all
@@ -21,6 +22,8 @@ if sys.platform == "win32":
     from asyncio import new_event_loop
 else:
     from uvloop import new_event_loop
+
+log = logging.getLogger(__name__)
 
 _starting = threading.Lock()
 
@@ -38,6 +41,10 @@ class Job:
         self._future.result()
         return True
 
+    def detach(self) -> None:
+        """Nobody will wait for it, so an error goes to the log."""
+        self._future.add_done_callback(_log_error)
+
 
 def start_batch(store: Store, batch_id: int) -> Job:
     lease, stop = Lease(batch_id), Stop()
@@ -49,6 +56,11 @@ def start_batch(store: Store, batch_id: int) -> Job:
 def start_all_batches(store: Store) -> Job:
     stop = Stop()
     return Job(work_through_all(store, stop), stop)
+
+
+def _log_error(future: Future[None]) -> None:
+    if error := future.exception():
+        log.error("A batch has stopped. `roadrisk retry` resumes it.", exc_info=error)
 
 
 @cache

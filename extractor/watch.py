@@ -63,7 +63,7 @@ class Watch:
             self._failures += 1
             if self._failures >= FAILURES_TO_PAUSE:
                 self.pause = PauseError(
-                    f"{FAILURES_TO_PAUSE} texts in a row have failed ({result.detail[:300]})",
+                    f"{FAILURES_TO_PAUSE} texts in a row have failed, the last as {result.cause}.",
                     "Try another model or other settings before paying for more.",
                 )
 

@@ -47,7 +47,7 @@ def start(dataset: str, *, db: Db = None, ids: Ids = None, **options: Any) -> Ba
     """The same, in the background of this process."""
     store = connect(db)
     batch_id = _create(store, dataset, ids, options, on_workers=False)
-    start_batch(store, batch_id)
+    start_batch(store, batch_id).detach()
     return batch_status(store, batch_id)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from featurestore.dialect import among
+from featurestore.queue.batches import change_batch
 from featurestore.queue.tables import batch_work, batches, calls, work
 from featurestore.tables import extractors
 
@@ -22,9 +23,9 @@ def forget(db: Connection, keys: Iterable[str]) -> None:
     db.execute(ids.with_for_update())
     members = delete(batch_work).where(batch_work.c.work_id.in_(ids))
     for batch_id, count in Counter(db.scalars(members.returning(batch_work.c.batch_id))).items():
-        db.execute(
-            update(batches).where(batches.c.id == batch_id).values(total=batches.c.total - count)
-        )
+        # Its notes may quote a provider's error, which may quote the text.
+        pause = f"Its reason was erased with a text. Resume it with `roadrisk retry {batch_id}`."
+        change_batch(db, batch_id, total=batches.c.total - count, pause=pause, warning=None)
     db.execute(delete(work).where(theirs))
 
     replies = select(calls.c.id, calls.c.text_keys).where(calls.c.text_keys.is_not(None))

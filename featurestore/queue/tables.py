@@ -139,5 +139,5 @@ workers = Table(
     Column("until", Double, nullable=False),
 )
 
-TABLES_WITH_TEXT = (work, batch_work, calls)
+TABLES_WITH_TEXT = (work, batch_work, batches, calls)
 """What `erase` has to purge."""
