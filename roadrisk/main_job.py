@@ -108,7 +108,7 @@ def _extract(store: Store, dataset: Dataset, options: dict[str, Any]) -> BatchSt
     if not options.keys() & {"model", "extractor"}:
         raise RoadriskError(
             f"Choose who reads the column {dataset.roles.text}: --model with any LiteLLM model, "
-            "such as openai/gpt-5-mini, or --model builtin, an offline reader that is not an LLM."
+            "such as openai/gpt-5.4-mini, or --model builtin, an offline reader that is not an LLM."
         )
     batch = extract(dataset.name, db=store, **options)
     if batch.pause:
