@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from featurestore.errors import RoadriskError
 
 
-def _split(value: object) -> object:
+def split_list(value: object) -> object:
     if isinstance(value, str):
         names = next(csv.reader([" ".join(value.splitlines())], skipinitialspace=True))
         return [name.strip() for name in names if name.strip()]
@@ -20,7 +20,7 @@ def _split(value: object) -> object:
     return [value] if isinstance(value, Real) else value
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Names = Annotated[tuple[str, ...], BeforeValidator(split_list)]
 """A list, or one string with commas between its items. Quote an item that holds a comma."""
 
 

@@ -70,7 +70,7 @@ class FuzzyRuleNetwork(TransformerMixin, Classifier):
 def _log_terms(memberships: Floats) -> Floats:
     """In logarithms a weighted product is a dot product, and normalising it is a softmax."""
     terms = np.hstack([memberships, 1 - memberships], dtype=float)
-    return np.log(terms.clip(_LEAST_TRUTH, 1))
+    return np.asarray(np.log(terms.clip(_LEAST_TRUTH, 1)))
 
 
 def rule_loss(

@@ -4,6 +4,8 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from featurestore.options import split_list
+
 Learner = Literal[
     "xgboost",
     "lightgbm",
@@ -29,11 +31,7 @@ BOOSTERS = ("xgboost", "lightgbm", "catboost", "gradient_boosting")
 Item = TypeVar("Item")
 
 
-def _split_commas(value: object) -> object:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
-
-
-Listed = Annotated[tuple[Item, ...], BeforeValidator(_split_commas)]
+Listed = Annotated[tuple[Item, ...], BeforeValidator(split_list)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
