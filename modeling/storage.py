@@ -27,6 +27,7 @@ TRUSTED = (
     "modeling.boosting.BoostedTrees",
     "modeling.encoding.FieldEncoder",
     "modeling.severity.decision.Rule",
+    "modeling.severity.density.CrashDensity",
     "modeling.severity.fitting.SeverityModel",
     "modeling.severity.fitting.StackModel",
     "modeling.severity.linear.FieldMember",

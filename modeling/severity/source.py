@@ -24,7 +24,7 @@ class SourceModel:
     """Each member gives one score, in log-odds around 0, from the encoder's matrix."""
 
     def __init__(self, source: str, layout: Layout, dictionary: Sequence[str], seed: int) -> None:
-        self.source, self.seed = source, seed
+        self.source, self.seed, self.coordinates = source, seed, layout.coordinates or ()
         fields = layout.structured if source == "structured" else layout.answers
         self.encoder: Any = TextEncoder(dictionary) if source == "text" else FieldEncoder(fields)
 
@@ -64,4 +64,9 @@ class SourceModel:
             return [SparseMember()]
         if self.source == "answers":
             return [FieldMember(self.encoder)]
-        return [FieldMember(self.encoder), TreeMember(self.encoder, rows, self.seed)]
+        # With few rows, most places have no neighbours, and their density is only noise.
+        place = self.coordinates if rows >= MANY_ROWS else ()
+        return [
+            FieldMember(self.encoder),
+            TreeMember(self.encoder, rows, self.seed, place),
+        ]

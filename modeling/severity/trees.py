@@ -4,16 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from featurestore.fields import Kind
 from modeling.arrays import Floats, Ints
 from modeling.boosting import BoostedTrees
 from modeling.encoding import MAX_LEVELS, FieldEncoder
+from modeling.severity.density import CrashDensity
 from modeling.splits import Fold
 
 
 class TreeMember:
     """A severity score from trees that grow with the number of rows."""
 
-    def __init__(self, encoder: FieldEncoder, rows: int, seed: int) -> None:
+    def __init__(
+        self, encoder: FieldEncoder, rows: int, seed: int, coordinates: Sequence[str]
+    ) -> None:
         settings = {
             # The grade as a share of the highest, so that one set of trees serves every class.
             "objective": "cross_entropy",
@@ -26,12 +30,26 @@ class TreeMember:
             "max_cat_to_onehot": MAX_LEVELS + 1,
         }
         self.trees = BoostedTrees(settings, encoder.categorical_, seed)
+        numbers = {field.name for field in encoder.fields if field.kind is Kind.NUMBER}
+        names = list(encoder.get_feature_names_out())
+        self.place = list(map(names.index, coordinates)) if numbers >= set(coordinates) else []
+        self.density = CrashDensity()
 
     def fit_predict(self, matrix: Floats, grades: Ints, folds: Sequence[Fold]) -> Floats:
+        if self.place:
+            matrix = np.c_[matrix, self.density.fit_transform(matrix[:, self.place])]
         return self.trees.fit_predict(matrix, grades / grades.max(), folds)
 
     def predict(self, matrix: Floats) -> Floats:
-        return self.trees.predict(matrix)
+        return self.trees.predict(self._widened(matrix))
 
     def contributions(self, matrix: Floats, exact: bool) -> Floats:
-        return self.trees.contributions(matrix, exact)
+        values = self.trees.contributions(self._widened(matrix), exact)
+        columns, densities = np.hsplit(values, [matrix.shape[1]])
+        columns[:, self.place] += densities.sum(axis=1, keepdims=True) / 2
+        return columns
+
+    def _widened(self, matrix: Floats) -> Floats:
+        if not self.place:
+            return matrix
+        return np.hstack([matrix, self.density.transform(matrix[:, self.place])])
