@@ -1,8 +1,10 @@
 """The rules by which a file's rows join one incident's history. Times are microseconds."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import chain, pairwise
 from operator import attrgetter
 
 _MINUTE = 60_000_000
@@ -69,31 +71,38 @@ class Reviser:
     def merge(self, stored: list[Report], rows: list[Report]) -> tuple[list[Report], int]:
         """Give the reports to add and how many rows they come from. Updates `stored` in place."""
         if not stored and len(rows) == 1:
-            rows[0].known_at = self._known_at(rows[0], stored)
+            rows[0].known_at = self._known_at(rows[0], None)
             _derive(rows)
             return rows, 1
         live = sorted((old for old in stored if old.ordinal), key=attrgetter("ordinal"))
-        seen = list(live) if self.rereading else stored
-        news = [row for row in _distinct(rows) if not any(_repeats(row, old) for old in seen)]
-        added = [report for row in news for report in self._place(row, live)]
-        live.sort(key=lambda report: (report.known_at, report.slot()[1]))
+        seen = _grouped(live if self.rereading else stored)
+        news = [
+            row
+            for row in _distinct(rows)
+            if not any(_repeats(row, old) for old in seen[row.slot()])
+        ]
+        slots, added = _grouped(live), []
+        latest = live[-1].known_at if live else None
+        for row in news:
+            forms = slots[row.slot()]
+            if forms and self._meaning(row, forms[-1]) is Changes.CORRECTION:
+                added += _correct(forms, row)
+            else:
+                row.known_at = self._known_at(row, latest)
+                latest = row.known_at if latest is None else max(latest, row.known_at)
+                forms.append(row)
+                added.append(row)
+        live = sorted(chain(*slots.values()), key=lambda each: (each.known_at, each.slot()[1]))
+        if all(each.reported_at is None and each.revision is not None for each in live):
+            _follow_revisions(live)
         _derive(live)
         return added, len(news)
 
-    def _place(self, row: Report, live: list[Report]) -> list[Report]:
-        slot = row.slot()
-        current = next((old for old in reversed(live) if old.slot() == slot), None)
-        if current and self._meaning(row, current) is Changes.CORRECTION:
-            return _correct(live, current, row)
-        row.known_at = self._known_at(row, live)
-        live.append(row)
-        return [row]
-
-    def _known_at(self, row: Report, live: list[Report]) -> int:
+    def _known_at(self, row: Report, latest: int | None) -> int:
         if row.reported_at is not None:
             return row.reported_at
-        if live:
-            return max(self.now, live[-1].known_at)
+        if latest is not None:
+            return max(self.now, latest)
         return self.now if row.occurred_until is None else row.occurred_until
 
     def _meaning(self, row: Report, current: Report) -> Changes:
@@ -124,6 +133,13 @@ def _repeats(row: Report, other: Report) -> bool:
     )
 
 
+def _grouped(reports: list[Report]) -> defaultdict[tuple[float, float], list[Report]]:
+    by_slot = defaultdict(list)
+    for report in reports:
+        by_slot[report.slot()].append(report)
+    return by_slot
+
+
 def _distinct(rows: list[Report]) -> list[Report]:
     """One row for each slot, earliest first."""
     by_slot: dict[tuple[float, float], Report] = {}
@@ -142,20 +158,29 @@ def _fill_outcomes(report: Report, other: Report) -> None:
         report.given_duration = other.given_duration
 
 
-def _correct(live: list[Report], current: Report, row: Report) -> list[Report]:
-    """Replace a report, and the earlier copies of it that lacked only a later outcome."""
-    added = []
-    for position, old in enumerate(live):
+def _correct(forms: list[Report], row: Report) -> list[Report]:
+    """Replace a slot's last report, and the copies of it that lacked only a later outcome."""
+    current, added = forms[-1], []
+    for position, old in enumerate(forms):
         if old is current or old.digest == current.digest != row.digest:
             new = replace(row, known_at=old.known_at)
             if old is not current:
                 new.given_label = new.given_duration = None
             _fill_outcomes(new, old)
-            if position == 0 and row.reported_at is None and row.occurred_until is not None:
+            if old.ordinal == 1 and row.reported_at is None and row.occurred_until is not None:
                 new.known_at = row.occurred_until
-            live[position], old.ordinal = new, None
+            forms[position], old.ordinal = new, None
             added.append(new)
     return added
+
+
+def _follow_revisions(live: list[Report]) -> None:
+    """An old revision that is loaded late is no news, so it goes before the newer ones."""
+    was_first = live[0]
+    live.sort(key=attrgetter("revision"))
+    live[0].known_at, was_first.known_at = was_first.known_at, live[0].known_at
+    for later, earlier in pairwise(reversed(live)):
+        earlier.known_at = min(earlier.known_at, later.known_at)
 
 
 def _derive(live: list[Report]) -> None:

@@ -56,7 +56,8 @@ shown_time = _spelled(Time(), on_sqlite="replace({}, '.000000', '')", on_postgre
 _json_text = _spelled(Text(), on_sqlite="json_extract({}, '$.' || {})", on_postgres="({} ->> {})")
 _number = _spelled(
     Double(),
-    on_sqlite="(SELECT CAST(v AS REAL) FROM (SELECT {} AS v) WHERE CAST(v AS REAL) = v)",
+    on_sqlite="(SELECT CAST(v AS REAL) FROM (SELECT {} AS v) "
+    "WHERE CAST(v AS REAL) = v AND v NOT GLOB '*[eE]*')",
     on_postgres="CAST(substring({} FROM '^-?[0-9]{{1,255}}(?:[.][0-9]{{1,255}})?$') AS float8)",
 )
 _among = _spelled(

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from itertools import permutations
 
 import pandas as pd
 import pytest
@@ -149,3 +150,29 @@ def test_awkward_headers_and_values_stay_data(store):
     assert first.split() == ['x"\\', ",y"]
     assert rest == [2.5, "kept", 80]
     assert snapshot_of("text", "text_column", dataset="my-data.2024") == [(TREE, "kept")]
+
+
+@pytest.mark.parametrize("order", list(permutations([1, 2, 3])))
+def test_an_old_revision_that_is_loaded_late_reverts_nothing(sqlite_store, order):
+    rows = {
+        1: crash(v=1),
+        2: crash(narrative=WALL, v=2),
+        3: crash(narrative="The car rolled.", v=3, severity="severe"),
+    }
+    for version in order:
+        load(rows[version], revision="v")
+    assert snapshot_of("text", "label") == [(TREE, "severe")]
+    assert snapshot_of("text", horizon="1h") == [(TREE,)]
+    assert snapshot_of("text", horizon="all") == [("The car rolled.",)]
+
+
+def test_one_incident_may_have_thousands_of_revisions_and_corrections(sqlite_store):
+    times = pd.date_range("2024-03-02", periods=3000, freq="min")
+    for lanes, counts in (2, (1, 2999, 0)), (3, (0, 3000, 0)), (2, (0, 0, 3000)):
+        assert load(*(crash(at=at, lanes=lanes) for at in times), reported="at") == counts
+    assert query("SELECT report_count, lanes FROM incidents_d") == [(3000, 3)]
+
+
+def test_a_code_that_looks_like_an_exponent_is_no_number_in_a_view(store):
+    load(*(crash(n, lanes=str(n)) for n in range(50)), crash("odd", lanes="12E3"))
+    assert query("SELECT count(lanes), max(lanes) FROM incidents_d") == [(50, 49)]
