@@ -9,8 +9,12 @@ from featurestore import migrations
 from featurestore.dialect import backend
 from featurestore.errors import RoadriskError
 from featurestore.store import Store
+from featurestore.tables import metadata
 
 VERSION_TABLE = "roadrisk_version"
+
+# Columns that can hold an incident's own words, of which `erase` must find every copy.
+_WORDS = ("text", "masked", "audit", "fields", "group_id", "reply", "detail", "pause", "warning")
 
 _FOLDER = Path(migrations.__file__).parent
 # Taken from file names, because importing Alembic would slow every command.
@@ -52,6 +56,9 @@ def upgrade(store: Store) -> Upgrade:
         config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
         command.upgrade(config, "head")
         rebuild_views(db)
+        for each in metadata.sorted_tables:
+            if names := [name for name in _WORDS if name in each.c]:
+                store.backend.never_sample(db, each, names)
     return Upgrade(store.name, before, VERSIONS[-1])
 
 

@@ -44,6 +44,9 @@ class Backend(Protocol):
     def analyze(self, db: Connection, table: Table) -> None:
         """Tell the planner that a table has grown."""
 
+    def never_sample(self, db: Connection, table: Table, names: Sequence[str]) -> None:
+        """Keep these columns' values out of the planner's statistics, which outlive their rows."""
+
     def pairs(self, ids: pa.Array, times: pa.Array) -> FromClause:
         """Rows of `position` (from 1), `id` and `time` to join with, needing no right to write."""
 

@@ -35,7 +35,9 @@ if TYPE_CHECKING:
 SCHEMA = "roadrisk_store"
 
 # Compiling a query to machine code costs more than any of ours gains from it.
-_SESSION = f"SET search_path = {SCHEMA}, public; SET TimeZone = UTC; SET jit = off"
+_SESSION = (
+    f"SET search_path = {SCHEMA}, public; SET TimeZone = UTC; SET DateStyle = ISO; SET jit = off"
+)
 # Without these, a server that vanishes leaves its clients waiting for hours.
 _PATIENCE = {
     "connect_timeout": "10",
@@ -113,6 +115,10 @@ class Postgres:
     def analyze(self, db: Connection, table: Table) -> None:
         db.exec_driver_sql(f"ANALYZE {table.name}")
 
+    def never_sample(self, db: Connection, table: Table, names: Sequence[str]) -> None:
+        changes = ", ".join(f"ALTER {name} SET STATISTICS 0" for name in names)
+        db.exec_driver_sql(f"ALTER TABLE {table.name} {changes}")
+
     def pairs(self, ids: pa.Array, times: pa.Array) -> FromClause:
         arrays = bindparam("ids", ids, ARRAY(Text)), bindparam("times", times, ARRAY(Time))
         columns = column("id", Text), column("time", Time)
@@ -123,6 +129,7 @@ class Postgres:
         """Through ADBC, which fills Arrow arrays without making a Python object for each value."""
         import pyarrow as pa
         from adbc_driver_postgresql import dbapi
+        from psycopg.conninfo import make_conninfo
         from sqlalchemy.dialects.postgresql import psycopg
 
         compiled = query.compile(dialect=psycopg.dialect(paramstyle="numeric_dollar"))  # type: ignore[no-untyped-call]
@@ -134,10 +141,13 @@ class Postgres:
             for value in values
         ]
         parameters = pa.record_batch(cells, names=list(map(str, range(len(cells)))))
-        uri = engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+        _, settings = engine.dialect.create_connect_args(engine.url)
+        settings.pop("context")
+        # Not the URL: libpq and SQLAlchemy read a + or a space in one differently.
+        address = make_conninfo(**settings)
         try:
             with (
-                dbapi.connect(uri.replace("+", "%20"), autocommit=True) as db,
+                dbapi.connect(address, autocommit=True) as db,
                 db.cursor() as cursor,
             ):
                 cursor.executescript(f"{_SESSION}; SET work_mem = '128MB'")
@@ -170,7 +180,9 @@ class Postgres:
         )
         with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
             held = db.exec_driver_sql(older_readers).scalar()
-            db.exec_driver_sql(f"VACUUM FULL {', '.join(table.name for table in tables)}")
+            names = ", ".join(table.name for table in tables)
+            db.exec_driver_sql(f"VACUUM FULL ANALYZE {names}")
+            db.exec_driver_sql("VACUUM FULL pg_statistic")  # The former samples of ids.
         return not held
 
 

@@ -88,6 +88,9 @@ class Sqlite:
         db.exec_driver_sql("PRAGMA analysis_limit = 1000")
         db.exec_driver_sql(f"ANALYZE {table.name}")
 
+    def never_sample(self, db: Connection, table: Table, names: Sequence[str]) -> None:
+        """SQLite's planner looks only at indexes."""
+
     def pairs(self, ids: pa.Array, times: pa.Array) -> FromClause:
         listed = orjson.dumps(list(zip(_plain(ids), _plain(times), strict=True))).decode()
         each = func.json_each(listed).table_valued("key", "value")

@@ -95,3 +95,14 @@ def test_erasing_all_leaves_other_datasets(store, cli):
     assert cli("erase", "d", "--all", "--json").json["incidents"] == 2
     assert query("SELECT dataset FROM incidents") == [("other",)]
     assert roadrisk.snapshot_rows("s").empty
+
+
+@pytest.mark.parametrize("others", [[], [crash("b"), crash("c", "The van struck a wall.")]])
+def test_the_planners_samples_keep_nothing_erased(store, request, others):
+    load(*(crash(f"case-7731-{n}", f"The car struck {n} zebrawood trees.") for n in range(1000)))
+    if others:
+        load(*others, dataset="other")
+    roadrisk.erase("d", all=True)
+    after = stored_bytes(store, request)
+    assert b"zebrawood" not in after
+    assert not others or b"case-7731" not in after

@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -12,7 +14,8 @@ from featurestore.errors import StoreUnavailableError
 from featurestore.store import Store, connect
 from featurestore.tables import metadata
 from roadrisk import RoadriskError
-from tests.support.servers import free_port
+from tests.support.servers import free_port, wait_until
+from tests.support.stores import crash, load, query, snapshot_of
 
 
 def test_the_migrated_schema_is_the_declared_one(store):
@@ -73,3 +76,28 @@ def test_a_file_that_is_no_store_is_left_as_it_was(tmp_path):
 def test_another_kind_of_database_is_refused():
     with pytest.raises(RoadriskError, match="SQLite file, or a URL"):
         connect("mysql://127.0.0.1/roads")
+
+
+def test_a_plain_user_with_an_odd_password_and_local_settings_can_work(postgres, monkeypatch):
+    password = "a+b c/@%'"
+    postgres.execute(f"CREATE ROLE plain LOGIN PASSWORD $${password}$$")
+    postgres.execute("ALTER ROLE plain SET DateStyle = 'SQL, DMY'")
+    postgres.execute("ALTER ROLE plain SET TimeZone = 'Asia/Taipei'")
+    postgres.execute("CREATE DATABASE plain OWNER plain")
+    rules = postgres.data / "pg_hba.conf"
+    rules.write_text("host all plain 127.0.0.1/32 password\n" + rules.read_text())
+    postgres.execute("SELECT pg_reload_conf()")
+    address = f"127.0.0.1:{postgres.port}/plain"
+
+    def asks_for_the_password():
+        try:
+            psycopg.connect(f"postgresql://plain@{address}").close()
+        except psycopg.OperationalError:
+            return True
+
+    wait_until(asks_for_the_password, "the new rule")
+    monkeypatch.setenv("ROADRISK_DB", f"postgresql://plain:{quote(password, safe='')}@{address}")
+    load(crash("a"), crash("b"))
+    assert roadrisk.erase("d", "b").purged
+    assert snapshot_of("incident_id") == [("a",)]
+    assert query("SELECT known_at FROM incidents") == [("2024-03-01 10:00:00",)]
