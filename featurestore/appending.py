@@ -138,7 +138,7 @@ class Appender:
         ids, texts = rows["incident_id"].to_pylist(), rows["text"].to_pylist()
         masked = [masked_columns(self.masker, text) for text in texts]
         self.counts["withheld"] += sum(each.withheld for each in masked)
-        computed = {
+        computed: dict[str, Sequence[object]] = {
             "dataset_id": [self.dataset.id] * len(rows),
             "recorded_at": [self.reviser.now] * len(rows),
             "fields": [documents[source] for source in sources],

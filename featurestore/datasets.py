@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, select
 from featurestore.errors import RoadriskError
 from featurestore.fields import Field
 from featurestore.masking import Masker
-from featurestore.names import not_found
+from featurestore.names import check_is_name, not_found
 from featurestore.roles import Roles
 from featurestore.store import Store
 from featurestore.tables import datasets
@@ -55,6 +55,7 @@ def get_dataset(store: Store, name: str) -> Dataset:
 
 
 def dataset_named(db: Connection, name: str) -> Dataset | None:
+    check_is_name("dataset", name)
     row = db.execute(select(datasets).where(datasets.c.name == name)).first()
     return _dataset(row) if row else None
 

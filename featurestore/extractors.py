@@ -9,7 +9,7 @@ from featurestore.datasets import FIELDS
 from featurestore.dialect import insert_new
 from featurestore.errors import RoadriskError
 from featurestore.fields import Field
-from featurestore.names import check_extractor_name, not_found
+from featurestore.names import check_extractor_name, check_is_name, not_found
 from featurestore.store import Store
 from featurestore.tables import extractor_names, extractors
 
@@ -94,13 +94,16 @@ def find_version(store: Store, version: str) -> StoredExtractor | None:
 
 
 def get_extractor(store: Store, name_or_id: str | int) -> StoredExtractor:
+    check_is_name("extractor", name_or_id)
     with store.read() as db:
         return _required(db, name_or_id)
 
 
 def read_weights(store: Store, extractor_id: int) -> bytes | None:
     with store.read() as db:
-        return db.scalar(select(extractors.c.weights).where(extractors.c.id == extractor_id))
+        query = select(extractors.c.weights).where(extractors.c.id == extractor_id)
+        weights: bytes | None = db.scalar(query)
+    return weights
 
 
 def update_extractor(store: Store, extractor_id: int, **changes: str | None) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
-from sqlalchemy import ColumnElement, FromClause, Text, case, cast, func, select
+from sqlalchemy import ColumnElement, FromClause, Text, and_, case, cast, func, select
 
 from featurestore.answers import join_answers
 from featurestore.datasets import Dataset
@@ -20,7 +20,7 @@ def valid_at(report: FromClause, time: Any) -> ColumnElement[bool]:
     live, current = report.c.ordinal.is_not(None), report.c.known_until.is_(None)
     if time is None:
         return live & current
-    return live & (report.c.known_at <= time) & (current | (report.c.known_until > time))
+    return and_(live, report.c.known_at <= time, current | (report.c.known_until > time))
 
 
 @dataclass(frozen=True)

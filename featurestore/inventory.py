@@ -104,7 +104,8 @@ def list_snapshots(store: Store) -> list[SnapshotEntry]:
 
 def list_models(store: Store) -> list[ModelEntry]:
     query = (
-        select(*models.c["name", "version", "target"], snapshots.c.name, models.c.created_at)
+        select(models.c.name, models.c.version, models.c.target)
+        .add_columns(snapshots.c.name, models.c.created_at)
         .join_from(models, snapshots)
         .order_by(models.c.id)
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import func, insert, select, update
 
-from featurestore.names import check_name, not_found
+from featurestore.names import check_is_name, check_name, not_found
 from featurestore.store import Store
 from featurestore.tables import models
 
@@ -55,6 +55,7 @@ def save_model(
 
 def get_model(store: Store, reference: str) -> StoredModel:
     """`NAME` is the latest version, and `NAME@2` the second."""
+    check_is_name("model", reference)
     name, _, version = reference.partition("@")
     query = select(*_RECORD).where(models.c.name == name).order_by(models.c.version.desc())
     with store.read() as db:
@@ -74,7 +75,8 @@ def read_artifact(store: Store, model: StoredModel) -> bytes:
 def read_report(store: Store, model: StoredModel) -> str | None:
     """None after `erase` has removed an incident that the report might quote."""
     with store.read() as db:
-        return db.scalar(select(models.c.report).where(models.c.id == model.id))
+        report: str | None = db.scalar(select(models.c.report).where(models.c.id == model.id))
+    return report
 
 
 def update_model(store: Store, model: StoredModel, **changes: object) -> None:

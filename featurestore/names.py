@@ -43,6 +43,12 @@ def unused(name: str, taken: Collection[str]) -> str:
     return candidate
 
 
+def check_is_name(what: str, given: object) -> None:
+    """From Python it is easy to pass the thing itself, such as a DataFrame or a result."""
+    if not isinstance(given, str | int):
+        raise RoadriskError(f"Give the {what}'s name, not a {type(given).__name__}.")
+
+
 def not_found(
     db: Connection, what: str, name: object, names: ColumnElement[str], maker: str
 ) -> NotFoundError:

@@ -66,7 +66,7 @@ def to_utc(times: pd.Series, zone: str | None) -> pd.Series:
             times = times.dt.tz_localize(
                 zone or UTC, ambiguous=earlier, nonexistent="shift_backward"
             )
-        return times.dt.tz_convert(UTC)
+        return pd.Series(times.dt.tz_convert(UTC))
     texts = times.astype("str").str.strip()
     parsed = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce").dt.as_unit("us")
     if len(bad := texts[parsed.isna() & texts.notna() & (texts != "")]):

@@ -13,6 +13,7 @@ from featurestore.store import Store
 Rows = Iterator[Sequence[Any]]
 
 _MISSING = re.compile(r"no such table|relation .* does not exist")
+_NO_COLUMN = re.compile(r"no such column|column .* does not exist")
 
 
 @contextmanager
@@ -34,6 +35,8 @@ def run_query(store: Store, sql: str) -> Iterator[tuple[list[str], Rows]]:
         hint = "`roadrisk sql` runs one SELECT, and cannot change the store."
         if _MISSING.search(str(error)):
             hint = f"{store.name} has the views {', '.join(view_names(store))}."
+        elif _NO_COLUMN.search(str(error)):
+            hint = "`SELECT * FROM VIEW LIMIT 1` shows a view's columns."
         raise RoadriskError(f"The query failed: {str(error).rstrip('.')}. {hint}") from None
 
 

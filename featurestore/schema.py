@@ -1,11 +1,11 @@
 """The store's format: its version, and upgrades to it."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from sqlalchemy import Connection, column, inspect, select, table
 
-from featurestore import migrations
 from featurestore.dialect import backend
 from featurestore.errors import RoadriskError
 from featurestore.store import Store
@@ -16,7 +16,7 @@ VERSION_TABLE = "roadrisk_version"
 # Columns that can hold an incident's own words, of which `erase` must find every copy.
 _WORDS = ("text", "masked", "audit", "fields", "group_id", "reply", "detail", "pause", "warning")
 
-_FOLDER = Path(migrations.__file__).parent
+_FOLDER = Path(str(import_module("featurestore.migrations").__file__)).parent
 # Taken from file names, because importing Alembic would slow every command.
 VERSIONS = sorted(path.name.partition("_")[0] for path in _FOLDER.glob("versions/[0-9]*.py"))
 

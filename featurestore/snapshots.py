@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select
 
 from featurestore.fields import Layout
 from featurestore.frames import to_frame
-from featurestore.names import not_found
+from featurestore.names import check_is_name, not_found
 from featurestore.store import Store
 from featurestore.tables import snapshot_parts, snapshots
 
@@ -77,6 +77,7 @@ def get_snapshot(store: Store, name_or_id: str | int) -> Snapshot:
 
 
 def snapshot_by(db: Connection, name_or_id: str | int) -> Snapshot | None:
+    check_is_name("snapshot", name_or_id)
     column = snapshots.c.name if isinstance(name_or_id, str) else snapshots.c.id
     row = db.execute(select(snapshots).where(column == name_or_id)).mappings().first()
     return SNAPSHOT.validate_python(dict(row)) if row else None
