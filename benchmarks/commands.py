@@ -27,7 +27,7 @@ STEPS = {
     "extract (builtin)": "extract d --model builtin",
     "extract, again": "extract d --model builtin",
     "status": "status",
-    "sql, a count by mechanism": "sql 'SELECT mechanism, count(*) FROM features_builtin GROUP BY 1'",
+    "sql, a grouped count": "sql 'SELECT mechanism, count(*) FROM features_builtin GROUP BY 1'",
     "sql, every row as JSON": "sql 'SELECT * FROM features_builtin' --format json",
     "join": "join d asked.csv --extractor builtin --out joined.parquet",
     "snapshot": "snapshot d --name s --extractor builtin --out s.parquet",

@@ -20,7 +20,7 @@ FOLDER = Path(__file__).parent
 QUERIES = {
     "revisions": "SELECT incident_id, ordinal, known_at, label FROM revisions ORDER BY 1, 2",
     "fields": "SELECT incident_id, weather, lanes FROM incidents_d ORDER BY 1",
-    "answers": "SELECT incident_id, extractor_version, severe_percent FROM history_llm ORDER BY 1, 3",
+    "answers": "SELECT extractor_version, severe_percent FROM history_llm ORDER BY incident_id, 2",
     "lists": "SELECT incident_id, field, value FROM lists_llm ORDER BY 1, 2, 3",
     "failures": "SELECT incident_id, cause FROM failures",
     "costs": "SELECT sum(texts) FROM costs",
