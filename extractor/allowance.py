@@ -9,8 +9,8 @@ from extractor.lane import Lane
 from extractor.reading import Call, Request, Status
 from featurestore.queue import Transaction, allowances
 from featurestore.queue.batches import Limits, pause_batch
-from featurestore.queue.figures import dollars
 from featurestore.queue.leases import Lease
+from featurestore.wording import dollars
 
 
 @dataclass(eq=False)

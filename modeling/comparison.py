@@ -113,10 +113,12 @@ class Answers:
 
 
 def pair_up(sides: Sequence[Answers], seed: int) -> tuple[Pair, ...]:
-    return tuple(
+    """Pairs with nothing to measure, as when their recipes share no field, are left out."""
+    pairs = (
         Pair(one.name, other.name, agreements(one.frame, other.frame, one.shared_with(other), seed))
         for one, other in combinations(sides, 2)
     )
+    return tuple(pair for pair in pairs if pair.agreements)
 
 
 def furthest_apart(sides: Sequence[Answers]) -> tuple[Difference, ...]:

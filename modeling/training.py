@@ -7,6 +7,7 @@ import pandas as pd
 
 from featurestore.errors import RoadriskError
 from featurestore.fields import Layout
+from featurestore.wording import counted
 from modeling.cleaning import clean
 from modeling.evaluation import Comparison, Evaluation, Importance
 from modeling.experiment import MIN_CLASS_ROWS, Scorer, prepare
@@ -69,7 +70,7 @@ def evaluate(model: Model, frame: pd.DataFrame) -> Evaluation:
             "would be fair. Evaluate it on newer incidents."
         )
     trial = _try(model.predictor, test, scorer, EXPLAINED_ROWS / len(test))
-    split = Split("new", (), f"the stored model, scored on {len(test):,} incidents")
+    split = Split("new", (), f"the stored model, scored on {counted(len(test), 'incident')}")
     return _summarise(model, [trial], scorer, split, cleaned.ledger)
 
 
@@ -106,7 +107,9 @@ def _summarise(
         scores=scorer.scores(predictions),
         comparisons=_comparisons(predictions, trials, scorer),
         importance=_importance(trials, model.layout),
-        notes=split.notes + _notes(model, trials) + _small_classes(predictions, model.layout),
+        notes=split.notes
+        + _notes(model, trials)
+        + _small_classes(predictions, model.layout, split),
     )
 
 
@@ -138,12 +141,18 @@ def _notes(model: Model, trials: list[_Trial]) -> tuple[str, ...]:
     return own + tuple(f"In scoring, but not in the stored model: {note}" for note in others)
 
 
-def _small_classes(predictions: pd.DataFrame, layout: Layout) -> tuple[str, ...]:
+def _small_classes(predictions: pd.DataFrame, layout: Layout, split: Split) -> tuple[str, ...]:
     counts = predictions["actual"].value_counts().reindex(layout.classes, fill_value=0)
-    return tuple(
-        f"Too few of the scored incidents are {name} ({count}) to judge how well that class "
-        "is predicted. Load more incidents, score all of them with --folds 5, or join it to its "
-        "neighbour with --merge or --framing binary."
-        for name, count in counts.items()
-        if count < 2 * MIN_CLASS_ROWS
+    small = [f"{name} ({count})" for name, count in counts.items() if count < 2 * MIN_CLASS_ROWS]
+    if not small:
+        return ()
+    joining = "or join classes with --merge or --framing binary"
+    advice = {
+        "time": f"Load more incidents, score all of them with --folds 5, {joining}.",
+        "folds": f"Load more incidents, {joining}.",
+        "new": "Evaluate again when more outcomes are known.",
+    }
+    return (
+        f"Too few of the scored incidents are {' or '.join(small)} to judge how well that is "
+        f"predicted. {advice[split.kind]}",
     )

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from extractor.recipes import Recipe
+from extractor.recipes import RecipeSource
 from extractor.students import NOTICE
 from featurestore.datasets import Dataset, get_dataset
 from featurestore.errors import RoadriskError
@@ -46,7 +47,7 @@ def compare(
     sample: int | None = None,
     against: Sequence[str] = (),
     api_base: Sequence[str] = (),
-    recipe: str | Path | Recipe = "risk",
+    recipe: RecipeSource | None = None,
     seed: int = 0,
     out: str | Path | None = None,
     db: Db = None,
@@ -55,8 +56,10 @@ def compare(
     """Compare stored extractors, by `names`, and `models`, which first read a seeded sample.
 
     Only `models` can cost money, and `max_cost` holds for them together. Each of `against` is
-    `FIELD=COLUMN` or `FIELD:OPTION=COLUMN`.
+    `FIELD=COLUMN` or `FIELD:OPTION=COLUMN`. `recipe` defaults to that of the first name.
     """
+    if "model" in limits:
+        raise RoadriskError("There is no option model. Did you mean models?")
     names, models, against, api_base = map(_listed, (names, models, against, api_base))
     if sample is not None and sample < 1:
         raise RoadriskError(f"--sample cannot be {sample}. Give a number of narratives.")
@@ -163,6 +166,12 @@ def _notes(extractors: Sequence[StoredExtractor], compared: Sequence[StoredExtra
     silent = [each.name for each in extractors if each not in compared]
     models = [each.definition.settings.get("model") for each in extractors]
     notes = [f"{name} answered nothing, so the others are compared without it." for name in silent]
+    notes += [
+        f"{one.name} and {other.name} follow recipes with no field in common, so their agreement "
+        "cannot be measured."
+        for one, other in combinations(compared, 2)
+        if not any(field in other.definition.fields for field in one.definition.fields)
+    ]
     return notes + [NOTICE] * (BUILTIN in models)
 
 

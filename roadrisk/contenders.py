@@ -4,10 +4,10 @@ import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
+from extractor.recipes import RecipeSource, recipe_of
 from extractor.students import open_student
 from featurestore.answers import read_answers
 from featurestore.datasets import Dataset
@@ -18,6 +18,7 @@ from featurestore.latest import latest_failures, latest_texts
 from featurestore.queue.batches import Limits, State
 from featurestore.queue.figures import extractor_figures
 from featurestore.store import Store
+from featurestore.wording import counted
 from modeling.comparison import Answers, Contender
 from roadrisk.extraction import extract
 from roadrisk.extractors import BUILTIN, choose_extractor
@@ -47,20 +48,35 @@ def named(store: Store, name: str) -> StoredExtractor:
 
 
 def enter(
-    store: Store, names: Sequence[str], models: Sequence[str], api_base: Sequence[str], recipe: Any
+    store: Store,
+    names: Sequence[str],
+    models: Sequence[str],
+    api_base: Sequence[str],
+    recipe: RecipeSource | None,
 ) -> list[Entrant]:
     entrants = []
     for name in names:
         extractor = named(store, name)
         entrants.append(Entrant(extractor, extractor.definition.kind == "student"))
     addresses = iter(_addresses([model for model in models if model != BUILTIN], api_base))
+    rivals = [entrant.extractor for entrant in entrants]
     for model in models:
         address = None if model == BUILTIN else next(addresses)
-        chosen = choose_extractor(store, model=model, api_base=address, recipe=recipe)
+        asked = recipe or ("risk" if model == BUILTIN else _recipe_to_match(rivals))
+        chosen = choose_extractor(store, model=model, api_base=address, recipe=asked)
         entrants.append(Entrant(chosen, reads_now=True))
     if not entrants:
         raise RoadriskError("Name the extractors to compare, or give --model for each.")
     return list({entrant.extractor.id: entrant for entrant in entrants}.values())
+
+
+def _recipe_to_match(rivals: Sequence[StoredExtractor]) -> RecipeSource:
+    """Answers to other questions would be paid for, and could not be compared.
+
+    A recipe that keeps outcomes sends a provider more, so it is used only when asked for.
+    """
+    recipes = (recipe_of(rival.definition) for rival in rivals)
+    return next((recipe for recipe in recipes if not recipe.keeps_outcomes), "risk")
 
 
 def _addresses(llms: list[str], given: Sequence[str]) -> list[str | None]:
@@ -96,21 +112,22 @@ def draw(
             "with each extractor, which gives them all the same ones."
         )
     if size is None:
-        return Pool(texts, f"All {len(texts):,} narratives {whose}.")
+        return Pool(texts, f"The {counted(len(texts), 'narrative')} {whose}.")
 
     readers = [each for e in entrants for each in (e.extractor, *e.extractor.readers)]
     students = [open_student(store, each) for each in readers if each.definition.kind == "student"]
     incidents = {text: incident for incident, text in texts.items()}
     sample: dict[str, str] = {}
+    unseen = ""
     for text in sorted(incidents, key=lambda text: text_key(f"{seed} {text}")):
         if len(sample) == size:
             break
-        if not any(student.fingerprints.match(text) for student in students):
+        if any(student.fingerprints.match(text) for student in students):
+            unseen = ", passing over those that a student learned from"
+        else:
             sample[incidents[text]] = text
-    unseen = ", passing over those that a student learned from" if students else ""
-    return Pool(
-        sample, f"A sample of {len(sample):,} of the {len(texts):,} narratives {whose}{unseen}."
-    )
+    among = counted(len(texts), "narrative")
+    return Pool(sample, f"A sample of {len(sample):,} of the {among} {whose}{unseen}.")
 
 
 def ask(

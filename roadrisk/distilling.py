@@ -19,6 +19,7 @@ from featurestore.extractors import StoredExtractor, get_extractor, register
 from featurestore.names import check_extractor_name
 from featurestore.remasking import refresh_masking
 from featurestore.store import Db, Store, connect
+from featurestore.wording import counted
 from modeling.agreement import Agreement, agreements
 from roadrisk.progress import progress_bar
 
@@ -61,6 +62,8 @@ def distill(
     check_extractor_name(name)
     if name in ("builtin", teacher):
         raise RoadriskError(f"The student needs a name of its own, not {name}. Change --as.")
+    if out and (Path(out).is_dir() or not Path(out).parent.is_dir()):
+        raise RoadriskError(f"Cannot write {out}. Give --out a file, in a folder that exists.")
     store = connect(db)
     source = get_extractor(store, teacher)
     learned, held_out = _lessons(store, source)
@@ -113,9 +116,9 @@ def _lessons(store: Store, teacher: StoredExtractor) -> tuple[dict[str, Answer],
     learned, held_out = ({texts[row]: stored[keys[row]] for row in side} for side in sides)
     if (crashes := sum(answer.is_crash for answer in learned.values())) < MIN_TEXTS:
         raise RoadriskError(
-            f"With a fifth held out, {teacher.name} leaves {crashes:,} distinct crash narratives "
-            f"to learn from. A student needs {MIN_TEXTS}, and a thousand or more to be good. "
-            "Extract or import more answers."
+            f"With a fifth held out, {teacher.name} leaves "
+            f"{counted(crashes, 'distinct crash narrative')} to learn from. A student needs "
+            f"{MIN_TEXTS}, and a thousand or more to be good. Extract or import more answers."
         )
     return learned, held_out
 

@@ -8,8 +8,9 @@ from datetime import timedelta
 
 from extractor.jobs import start_batch
 from featurestore.errors import StoreUnavailableError
-from featurestore.queue.figures import BatchStatus, batch_status, dollars
+from featurestore.queue.figures import BatchStatus, batch_status
 from featurestore.store import Store
+from featurestore.wording import dollars
 from roadrisk.progress import progress_bar
 
 log = logging.getLogger(__name__)

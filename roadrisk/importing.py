@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
-from extractor.recipes import InvalidAnswerError, Recipe, load_recipe, recipe_of
+from extractor.recipes import InvalidAnswerError, RecipeSource, load_recipe, recipe_of
 from featurestore.answers import Answer, find_answers, save_answers
 from featurestore.datasets import Dataset, get_dataset
 from featurestore.errors import RoadriskError
@@ -47,7 +46,7 @@ def import_answers(
     source: Readable,
     name: str,
     *,
-    recipe: str | Path | Recipe | None = None,
+    recipe: RecipeSource | None = None,
     replace: bool = False,
     db: Db = None,
 ) -> Imported:

@@ -9,8 +9,8 @@ from extractor.llm.prices import Price, listed_price
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
 from featurestore.queue.batches import Limits, last_price
-from featurestore.queue.figures import dollars
 from featurestore.store import Store
+from featurestore.wording import counted, dollars
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,15 @@ class Plan:
     """The first request, masked as it would be sent."""
 
     def summary(self) -> str:
-        head = f"{self.extractor} has {self.texts:,} texts to read"
+        if not self.texts:
+            return f"{self.extractor} has nothing new to read, and needs no calls."
+        head = f"{self.extractor} has {counted(self.texts, 'text')} to read"
         if not self.calls:
             return f"{head}, and needs no calls."
         cost = "at an unknown price" if self.cost is None else f"for about {dollars(self.cost)}"
         return (
-            f"{head}: {self.calls:,} calls, with about {self.input_tokens:,} tokens in and "
-            f"{self.output_tokens:,} out (more if it reasons), {cost}."
+            f"{head}: {counted(self.calls, 'call')}, with about {self.input_tokens:,} tokens in "
+            f"and {self.output_tokens:,} out (more if it reasons), {cost}."
         )
 
 

@@ -18,6 +18,7 @@ from featurestore.roles import Roles
 from featurestore.snapshots import read_snapshot
 from featurestore.store import Db, connect
 from featurestore.training_rows import LATEST, Timing
+from featurestore.wording import counted
 from modeling import training
 from roadrisk.reporting import report_path
 from roadrisk.scoring import Scorer
@@ -108,7 +109,7 @@ def evaluate(
             f"{f' since {since:%Y-%m-%d}' if since else ''}. Load newer outcomes first."
         )
     evaluation = training.evaluate(scorer.model, rows)
-    scored_on = f"{len(rows):,} incidents of {dataset} that it did not learn from"
+    scored_on = f"{counted(len(rows), 'incident')} of {dataset} that it did not learn from"
     return report_on(scorer.stored, scorer.snapshot, rows, evaluation, path, evaluated=scored_on)[0]
 
 

@@ -17,6 +17,7 @@ from featurestore.snapshots import Snapshot, exported_parts, get_snapshot
 from featurestore.snapshotting import take_snapshot
 from featurestore.store import Db, connect
 from featurestore.training_rows import Timing
+from featurestore.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -58,21 +59,20 @@ def snapshot_rows(name: str, *, db: Db = None) -> pd.DataFrame:
 def describe_snapshot(taken: Snapshot) -> str:
     counts, lineage = taken.counts, taken.lineage
     lines = [
-        f"Snapshot {taken.name}: {counts.rows:,} incidents, {counts.labelled:,} with a label"
+        f"Snapshot {taken.name}: {counted(counts.rows, 'incident')}, "
+        f"{counts.labelled:,} with a label"
         + (f" and {counts.with_duration:,} with a duration" if counts.with_duration else "")
         + f". Content hash {taken.content_hash[:16]}."
     ]
     if lineage.extractor:
-        lines.append(
-            f"{counts.answered:,} have an answer from {lineage.extractor}, "
-            f"and {counts.unanswered:,} lack one."
-        )
+        lacking = f", and {counts.unanswered:,} without" if counts.unanswered else ""
+        lines.append(f"{counts.answered:,} with an answer from {lineage.extractor}{lacking}.")
     elif counts.with_text:
         lines.append("It holds no answers, because no --extractor was named.")
     asides = {
-        "describe no crash, the reader says": counts.not_crash,
-        "state an outcome, so their imported answers are left out": counts.answers_withheld,
-        "were learned by the reader, so training will not score on them": counts.seen,
+        "in which the reader found no crash": counts.not_crash,
+        "whose imported answer is left out, as the text states an outcome": counts.answers_withheld,
+        "that the reader learned from, and that training will not score on": counts.seen,
     }
-    lines += [f"{count:,} narratives {what}." for what, count in asides.items() if count]
+    lines += [f"{counted(n, 'narrative')} {what}." for what, n in asides.items() if n]
     return "\n".join(lines)

@@ -12,6 +12,8 @@ from pydantic_core import ErrorDetails
 from extractor.recipes.recipe import Recipe
 from featurestore.errors import RoadriskError
 
+RecipeSource = str | Path | dict[str, Any] | Recipe
+
 LARGEST_FILE = 200_000
 _HERE = Path(__file__).parent
 _WORDING = {
@@ -37,24 +39,29 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def load_recipe(source: str | Path | Recipe) -> Recipe:
-    """The recipe `risk` or `paper`, or the one in a file."""
+def load_recipe(source: RecipeSource) -> Recipe:
+    """The recipe `risk` or `paper`, the one in a file, or a dict with a file's keys."""
     if isinstance(source, Recipe):
         return source
+    if isinstance(source, dict):
+        return _validate({"name": "custom"} | source, "the recipe")
     if source == "paper":
         risk = load_recipe("risk")
         asked = tuple(question for question in risk.questions if question.name != "severe_percent")
         return risk.model_copy(update={"name": "paper", "questions": asked})
     path = _HERE / "risk.yaml" if source == "risk" else Path(source).expanduser()
-    document = _read(path)
+    return _validate({"name": path.stem} | _read(path), f"the recipe {path}")
+
+
+def _validate(document: dict[str, Any], called: str) -> Recipe:
     try:
-        return Recipe.model_validate({"name": path.stem} | document)
+        return Recipe.model_validate(document)
     except pydantic.ValidationError as error:
         faults = error.errors()
         # A list whose items are all faulty is also reported as too short.
         faults = [fault for fault in faults if fault["type"] != "too_short"] or faults
         listed = "".join(f"\n  {_describe(fault, document)}" for fault in faults[:10])
-        raise RoadriskError(f"Correct the recipe {path}:{listed}") from None
+        raise RoadriskError(f"Correct {called}:{listed}") from None
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -71,8 +78,10 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         document = yaml.load(content, _Loader)
     except (yaml.YAMLError, RecursionError) as error:
+        fault = str(error).replace('in "<byte string>", ', "at ")
         raise RoadriskError(
-            f"Correct the recipe {path}, which must be UTF-8 YAML: {error}"
+            f"Correct the recipe {path}, which must be UTF-8 YAML. Put quotation marks around any "
+            f"text with a colon in it.\n{fault}"
         ) from None
     if not isinstance(document, dict):
         raise RoadriskError(f"The recipe {path} has no `fields:` list. Add one.")

@@ -14,6 +14,8 @@ from featurestore.queue.views import EXTRACTOR_NAME
 from featurestore.queue.workers import count_workers
 from featurestore.store import Store
 from featurestore.tables import answers, datasets, extractors
+from featurestore.wording import counted
+from featurestore.wording import dollars as dollars
 
 DECLINED = "declined"
 
@@ -90,7 +92,7 @@ class BatchStatus:
             causes = ", ".join(f"{cause} {n:,}" for cause, n in self.failures.items())
             parts.append(f"{self.failed:,} without an answer ({causes})")
         cost = dollars(self.usage.spent) if self.limits.price else "an unknown cost"
-        calls = f" {self.usage.calls:,} calls, for {cost}." if self.usage.calls else ""
+        calls = f" {counted(self.usage.calls, 'call')}, for {cost}." if self.usage.calls else ""
         head = f"Batch {self.id} ({self.extractor}) is {self.state}: {', '.join(parts)}.{calls}"
         return "\n".join(filter(None, [head, self.pause, self.next_step()]))
 
@@ -116,10 +118,6 @@ class ExtractorFigures:
     failures: dict[str, int]
     usage: Usage
     priced: bool
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.6f}".rstrip("0")
 
 
 def batch_status(store: Store, batch_id: int) -> BatchStatus:

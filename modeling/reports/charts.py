@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from modeling.arrays import Floats, Mask
@@ -127,7 +127,8 @@ def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 def _shares(axes: Axes, x: str, y: str, top: float = 1) -> None:
     axes.set(xlabel=x, ylabel=y, xlim=(0, top), ylim=(0, top * 1.02))
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter("{x:.0%}" if top > 0.05 else PercentFormatter(1))
 
 
 def _chart(title: str, caption: str, draw: Callable[[Axes], None]) -> Chart:

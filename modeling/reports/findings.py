@@ -4,7 +4,10 @@ import math
 
 import pandas as pd
 
-from modeling.comparison import ExtractorComparison
+from featurestore.wording import counted
+from modeling.agreement import GRADES
+from modeling.coding import CodingCheck
+from modeling.comparison import ExtractorComparison, Pair
 from modeling.duration.metrics import LOWER_IS_BETTER as LOWER_DURATION
 from modeling.evaluation import Evaluation
 from modeling.methods.tables import DEFAULT, Ablation
@@ -61,16 +64,13 @@ def of_duration(evaluation: Evaluation) -> list[str]:
 
 def of_ranking(ranked: pd.Series, unanswered: int) -> list[str]:
     top = ranked.head(math.ceil(TOP_SHARE * len(ranked)))
+    unranked = counted(unanswered, "incident")
     return [
-        f"Review these first: the riskiest {len(top):,} of {len(ranked):,} incidents have a "
-        f"{str(ranked.name).replace('_', ' ')} of {top.min():g} or more, where the median is "
-        f"{ranked.median():g}.",
+        f"Review these first: the riskiest {len(top):,} of {counted(len(ranked), 'incident')}, "
+        f"with a {str(ranked.name).replace('_', ' ')} of {top.min():g} or more. "
+        f"The median is {ranked.median():g}.",
         "The file has no outcomes, so this is the reader's judgement and could not be checked.",
-        *(
-            [f"{unanswered:,} more incidents got no answer, and are not ranked."]
-            if unanswered
-            else []
-        ),
+        *([f"Not ranked, for lack of an answer: {unranked}."] if unanswered else []),
     ]
 
 
@@ -94,7 +94,8 @@ def of_ablation(ablation: Ablation) -> list[str]:
 
 
 def of_comparison(result: ExtractorComparison) -> list[str]:
-    lines = []
+    first = result.pairs[0].first if result.pairs else None
+    lines = [_how_alike(pair) for pair in result.pairs if pair.first == first]
     for other in result.severity[1:]:
         if gain := other.gains.get("severe_ap"):
             how = ("clearly worse than", "not clearly differently from", "clearly better than")
@@ -106,11 +107,32 @@ def of_comparison(result: ExtractorComparison) -> list[str]:
         f"{each.name} {each.asked - each.failed:,} of {each.asked:,}" for each in result.contenders
     )
     lines.append(f"Narratives answered: {'; '.join(counts)}.")
-    return lines + [
-        f"{check.extractor} disagrees with {check.column} on {len(check.disagreements):,} of "
-        f"{check.rows:,} incidents, which are worth a second look."
-        for check in result.checks
+    return lines + [_against_codes(check) for check in result.checks]
+
+
+def _how_alike(pair: Pair) -> str:
+    """By the first choice or flag, and by the grades together or else the first other measure."""
+    rates = [each for each in pair.agreements if each.score.counts]
+    rated = {each.field for each in rates}
+    others = [each for each in pair.agreements if each.field not in rated]
+    others.sort(key=lambda each: each.field != GRADES)
+    facts = [f"{each.field} is the same in {each.score.counts}" for each in rates[:1]] + [
+        f"{each.measure} on {each.field} is {each.score.value:.2f}, where 1 is full agreement"
+        for each in others[:1]
     ]
+    return f"Between {pair.first} and {pair.second}, {', and '.join(facts).replace('_', ' ')}."
+
+
+def _against_codes(check: CodingCheck) -> str:
+    if not check.rows:
+        return f"No answer of {check.extractor} could be checked against {check.column}."
+    checked = counted(check.rows, "incident")
+    if not check.disagreements:
+        return f"{check.extractor} never disagrees with {check.column}, on {checked}."
+    return (
+        f"Worth a second look: {check.extractor} disagrees with {check.column} on "
+        f"{len(check.disagreements):,} of {checked}."
+    )
 
 
 def _what_helps(evaluation: Evaluation, metric: str) -> list[str]:

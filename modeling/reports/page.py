@@ -2,6 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from featurestore.wording import counted, dollars, time_taken
 from modeling.reports.context import Context
 from modeling.reports.marking import marked
 from modeling.reports.metrics import METRICS
@@ -15,9 +16,12 @@ _templates = Environment(
 )
 _templates.globals |= {"METRICS": METRICS}
 _templates.filters |= {
+    "counted": counted,
+    "dollars": dollars,
     "marked": marked,
     "number": "{:,}".format,
     "percent": "{:.0%}".format,
+    "time_taken": time_taken,
     "spaced": lambda name: str(name).replace("_", " "),
 }
 

@@ -20,9 +20,9 @@ def model_report(
     evaluation: Evaluation, frame: pd.DataFrame, layout: Layout, context: Context
 ) -> str:
     """`frame` holds the rows that the model was trained or evaluated on."""
-    strongest = evaluation.importance[:INPUTS]
+    strongest = [each for each in evaluation.importance[:INPUTS] if round(each.value, 3)]
     importance = [
-        Bar(each.name, each.value / (strongest[0].value or 1), f"{each.value:.3f} ({each.source})")
+        Bar(each.name, each.value / strongest[0].value, f"{each.value:.3f} ({each.source})")
         for each in strongest
     ]
     parts = _severity if evaluation.target == "severity" else _duration

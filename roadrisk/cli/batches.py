@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
+from featurestore.wording import counted, dollars, time_taken
 from roadrisk.cli.command import Output, command, given
 from roadrisk.cli.extract import LimitFlags, Wait
 
@@ -50,8 +51,9 @@ def _report(report: "BatchReport") -> str:
     parts, usage = [report.summary(), report.warning], report.usage
     if usage.latency is not None:
         parts.append(
-            f"{usage.failed_calls:,} calls failed. The others took {usage.latency:.2f} s on "
-            f"average, with {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out."
+            f"{counted(usage.failed_calls, 'call')} failed. Those that succeeded took "
+            f"{time_taken(usage.latency)} on average, with {usage.input_tokens:,} tokens in and "
+            f"{usage.output_tokens:,} out."
         )
     if report.failures:
         rows = ((cause, n, report.examples[cause][:200]) for cause, n in report.failures.items())
@@ -60,7 +62,6 @@ def _report(report: "BatchReport") -> str:
 
 
 def _overview(overview: "Overview") -> str:
-    from featurestore.queue.figures import dollars
     from roadrisk.cli.display import table
 
     workers = f"Workers listening: {overview.workers}. " if "://" in overview.store else ""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from featurestore.wording import counted, dollars, time_taken
 from roadrisk.cli.command import Output, command, given
 from roadrisk.cli.extract import Dataset, LimitFlags
 
@@ -36,7 +37,9 @@ def compare(
     api_base: Annotated[
         Many, Option(metavar="URL", help="The models' server, or one for each LLM in order.")
     ] = None,
-    recipe: Annotated[str, Option(metavar="R", help="What to ask each --model.")] = "risk",
+    recipe: Annotated[
+        str | None, Option(metavar="R", help="What to ask each --model. Default: as NAME, or risk.")
+    ] = None,
     seed: Annotated[int, Option(min=0, max=2**31 - 1, help="Picks the sample and the folds.")] = 0,
     out: Annotated[Path | None, Option(metavar="DIR", help="A folder for the report.")] = None,
 ) -> Output:
@@ -56,18 +59,20 @@ def compare(
         **given(limits),
     )
     silent = any(each.failed == each.asked for each in result.contenders)
-    where = [f"The report is {out / 'report.html'}."] if out else []
+    where = [f"Report: {out / 'report.html'}"] if out else []
     return Output(result, "\n\n".join([*_sections(result), *where]), undone=result.paused or silent)
 
 
 def _sections(result: "ExtractorComparison") -> Iterator[str]:
+    from extractor.students import NOTICE
     from roadrisk.cli.display import table
+    from roadrisk.extractors import BUILTIN
 
     yield result.description
     header = ["extractor", "kind", "failed", "cost per 1,000", "latency"]
     yield table(header, map(_contender, result.contenders))
-    seen = f", without {result.seen:,} that a student learned from" if result.seen else ""
-    yield f"On the {result.rows:,} distinct narratives that all answered{seen}:"
+    seen = f", besides {result.seen:,} that a student learned from" if result.seen else ""
+    yield f"All answered {counted(result.rows, 'distinct narrative')}{seen}."
     for pair in result.pairs:
         rows = ((each.field, each.measure, each.score) for each in pair.agreements)
         yield table([f"{pair.first} and {pair.second}", "measure", "value (95% interval)"], rows)
@@ -89,24 +94,19 @@ def _sections(result: "ExtractorComparison") -> Iterator[str]:
         head = f"Far apart on {difference.incident_id}: {' '.join(difference.text.split())}"
         yield f"{head}\n{table(['', *fields], answers)}"
     yield from map(_check, result.checks)
-    yield from result.notes
+    logged = NOTICE if any(each.name == BUILTIN for each in result.contenders) else None
+    yield from (note for note in result.notes if note != logged)
 
 
 def _contender(each: "Contender") -> list[str]:
-    from featurestore.queue.figures import dollars
-
     causes = ", ".join(f"{cause} {count:,}" for cause, count in each.failures.items())
     return [
         each.name,
         each.kind,
         f"{each.failed:,} of {each.asked:,}" + (f" ({causes})" if causes else ""),
         "unknown" if each.cost_per_thousand is None else dollars(each.cost_per_thousand),
-        "unknown" if each.latency is None else _duration(each.latency),
+        "unknown" if each.latency is None else time_taken(each.latency),
     ]
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:,.1f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 
 def _shown(value: object) -> object:
@@ -116,12 +116,14 @@ def _shown(value: object) -> object:
 def _check(check: "CodingCheck") -> str:
     from roadrisk.cli.display import table
 
-    lines = [f"{check.field} of {check.extractor} against {check.column}, on {check.rows:,} rows:"]
+    checked = counted(check.rows, "row")
+    lines = [f"{check.field} of {check.extractor} against {check.column}, on {checked}:"]
     lines += [f"  {each.measure} {each.score}" for each in check.agreements]
     if check.unmatched:
         codes = ", ".join(f"{code} {n:,}" for code, n in list(check.unmatched.items())[:_SHOWN])
         lines.append(f"  {sum(check.unmatched.values()):,} left out for their codes: {codes}")
-    lines.append(f"  {len(check.disagreements):,} disagree. --out and --json list them all.")
+    more = " --out and --json list them all." if len(check.disagreements) > _SHOWN else ""
+    lines.append(f"  {counted(len(check.disagreements), 'disagreement')}.{more}")
     if check.disagreements:
         rows = (vars(each).values() for each in check.disagreements[:_SHOWN])
         lines.append(table(["incident", "answered", "coded", "narrative"], map(list, rows)))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from featurestore.wording import counted
 from roadrisk.cli.command import Output, command
 
 Replace = Annotated[bool, Option("--replace", help="Repoint a name that is taken.")]
@@ -24,11 +25,12 @@ def distill(
     result = distilling.distill(teacher, name, replace=replace, out=out)
     scored = result.held_out - result.declined - result.near_copies
     rows = ((each.field, each.measure, each.score) for each in result.agreements)
+    unscored = {"declined": result.declined, "too like a learned one": result.near_copies}
+    asides = " and ".join(f"{n:,} {why}" for why, n in unscored.items() if n)
+    aside = f", not counting {asides}" if asides else ""
     lines = [
-        f"{name} (version {result.version}, {result.size / 1e6:.1f} MB) learned from "
-        f"{result.learned:,} texts. Of {result.held_out:,} held out, it declined "
-        f"{result.declined:,}, and {result.near_copies:,} were near copies of learned ones.",
-        f"Agreement with {teacher} on the other {scored:,}:\n",
+        f"Stored {name}: version {result.version}, {result.size / 1e6:.1f} MB.",
+        f"Agreement with {teacher} on {counted(scored, 'held-out text')}{aside}:\n",
         table(["field", "measure", "value (95% interval)"], rows),
         f"\nUse it with `roadrisk extract DATASET --extractor {name}`.",
     ]
@@ -55,11 +57,12 @@ def triage(
     result = triaging.triage(
         dataset, name, student=student, teacher=teacher, share=share, by=by, replace=replace
     )
+    unscored = f", {result.unscored:,} of them for lack of a score" if result.unscored else ""
     lines = [
         f"{name} (version {result.version}) asks {teacher} when {student} declines a narrative, "
         f"finds no crash in it, or puts its {result.field} at {result.threshold:g} or more.",
-        f"That is {result.sent:,} of {result.texts:,} narratives tried "
-        f"({result.sent / result.texts:.0%}), {result.unscored:,} of them for lack of a score.",
+        f"That is {result.sent:,} of {counted(result.texts, 'narrative')} tried "
+        f"({result.sent / result.texts:.0%}){unscored}.",
         f"Use it with `roadrisk extract {dataset} --extractor {name}`.",
     ]
     return Output(result, "\n".join(lines))

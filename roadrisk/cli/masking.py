@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from featurestore.wording import counted
 from roadrisk.cli.command import Output, command
 
 
@@ -32,8 +33,8 @@ def mask(
     stated, withheld = int(rows["stated_outcome"].sum()), int(rows["withheld"].sum())
     empty = int(rows["masked"].isna().sum()) - withheld
     summary = (
-        f"Wrote {len(rows):,} rows to {out}: {stated:,} stated an outcome, "
-        f"{empty:,} have no text left, {withheld:,} withheld."
+        f"Wrote {counted(len(rows), 'row')} to {out}: {stated:,} stated an outcome, "
+        f"{empty:,} with no text left, {withheld:,} withheld."
     )
     if withheld:
         summary += (

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from featurestore.wording import counted
 from roadrisk.cli.command import Output, command, given
 from roadrisk.cli.extract import LimitFlags
 from roadrisk.cli.loading import FileFlags
@@ -32,10 +33,12 @@ def predict(
 
     rows = predicting.predict(model, source, text=text, out=out, **given(reading), **given(limits))
     if unread := int(rows["unread"].sum()) if "unread" in rows else 0:
-        log.info("%s narratives got no answer, and were scored without one.", f"{unread:,}")
+        log.info("Scored %s without an answer from the reader.", counted(unread, "narrative"))
     if out:
         facts = {"rows": len(rows), "unread": unread, "out": out}
-        return Output(facts, f"Wrote {len(rows):,} predictions to {out}.", undone=unread > 0)
+        return Output(
+            facts, f"Wrote {counted(len(rows), 'prediction')} to {out}.", undone=unread > 0
+        )
     shown = table(list(rows), rows.round(3).itertuples(index=False))
     return Output(rows, shown, undone=unread > 0)
 

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from featurestore.wording import counted
 from roadrisk.cli.command import Output, command
 
 Extractor = Annotated[str | None, Option(metavar="NAME", help="Add this extractor's answers.")]
@@ -102,5 +103,5 @@ def join(
     rows = querying.join(dataset, file, id=id, time=time, extractor=extractor, text=text)
     write_table(rows, out)
     unknown = int(rows["report_count"].isna().sum())
-    told = f"Wrote {len(rows):,} rows to {out}. For {unknown:,}, no report was known yet."
+    told = f"Wrote {counted(len(rows), 'row')} to {out}, {unknown:,} with no report known yet."
     return Output({"rows": len(rows), "unknown": unknown, "out": out}, told)

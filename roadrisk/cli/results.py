@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from featurestore.wording import counted
+
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
@@ -27,8 +29,8 @@ def scored_text(scored: Scored) -> str:
         ]
         lines += ["", table(("score", "value", "95% interval", "count"), scores), ""]
         lines += [
-            f"Gain over {rival.name} only, on {rival.rows:,} rows: {name} {gain.value:+.3f} "
-            f"({gain.low:+.3f} to {gain.high:+.3f})"
+            f"Gain over {_rival(rival.name)}, on {counted(rival.rows, 'row')}: {name} "
+            f"{gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})"
             for rival in result.comparisons
             for name, gain in list(rival.gains.items())[:1]
         ]
@@ -46,8 +48,14 @@ def ablated_text(ablated: Ablated) -> str:
     return "\n".join(lines + ([f"\nReport: {ablated.report}"] if ablated.report else []))
 
 
+def _rival(name: str) -> str:
+    return "the base rate" if name == "base rate" else f"{name} only"
+
+
 def _cleaning(ledger: Iterable[Drop], left_out: dict[str, str]) -> list[str]:
-    rows = [f"{drop.rows:,} rows set aside: {drop.reason}." for drop in ledger if drop.rows]
+    rows = [
+        f"{counted(each.rows, 'row')} set aside: {each.reason}." for each in ledger if each.rows
+    ]
     return rows + [f"Left out {name}: {why.rstrip('.')}." for name, why in left_out.items()]
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from featurestore.wording import counted
 from roadrisk.cli.command import Output, command
 
 
@@ -28,7 +29,8 @@ def erase(
 
     done = upkeep.erase(dataset, id or (), all=all)
     lines = [
-        f"Erased {done.incidents:,} incidents: {done.reports:,} reports, {done.answers:,} answers."
+        f"Erased {counted(done.incidents, 'incident')}: {counted(done.reports, 'report')}, "
+        f"{counted(done.answers, 'answer')}."
     ]
     if done.snapshots:
         lines.append(f"Snapshots rewritten without them: {', '.join(done.snapshots)}.")

@@ -150,3 +150,11 @@ def test_only_quotes_in_the_text_are_kept_once_and_in_its_spelling():
 @given(st.text("aAb .*(撞", max_size=5), st.text("aAb .*(撞\n", max_size=30))
 def test_a_kept_quote_always_occurs_in_the_text(quote, text):
     assert (find_quote(quote, text) or "") in text
+
+
+def test_a_dict_is_read_and_checked_like_a_file():
+    field = {"name": "grip", "type": "score", "ask": "Grip?", "levels": {0: "none", 1: "full"}}
+    [question] = load_recipe({"fields": [field]}).questions
+    assert question.name == "grip"
+    with pytest.raises(RoadriskError, match="field 'grip': `type` must be"):
+        load_recipe({"fields": [field | {"type": "scale"}]})

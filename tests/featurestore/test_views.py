@@ -116,3 +116,9 @@ def test_a_view_built_on_ours_survives_a_new_column(postgres_store):
     assert query("SELECT sum(speed) FROM mine") == [(80,)]
     with pytest.raises(RoadriskError, match="view mine depends"):
         load(crash("c", speed=3), categories="speed")
+
+
+def test_a_missing_column_says_how_to_list_them(store):
+    load(crash())
+    with pytest.raises(RoadriskError, match="shows a view's columns"):
+        roadrisk.sql("SELECT severity FROM incidents")

@@ -190,6 +190,7 @@ def test_a_class_too_small_to_judge_is_named():
     [note] = train(frame, LAYOUT, TWO_FOLDS)[1].notes
 
     assert note.startswith("Too few of the scored incidents are severe (1)")
+    assert "--folds" not in note
 
 
 @pytest.mark.parametrize(

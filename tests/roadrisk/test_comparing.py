@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from extractor.students import NOTICE
 from extractor.students.lessons import divide
 from featurestore.errors import RoadriskError
+from modeling.reports.findings import of_comparison
 from roadrisk.comparing import compare
 from roadrisk.distilling import distill
+from roadrisk.extraction import extract
 from roadrisk.importing import import_answers
 from roadrisk.loading import load
 from roadrisk.querying import sql
@@ -119,7 +123,7 @@ def test_a_paused_model_is_reported_and_the_others_are_still_compared(provider, 
     assert result.code == 1
     assert "5 of 5 (unanswered 5)" in result.out
     assert "one answered nothing" in result.out
-    assert "On the 5 distinct narratives" in result.out
+    assert "All answered 5 distinct narratives" in result.out
 
 
 def test_one_budget_holds_for_all_the_models(provider):
@@ -143,9 +147,33 @@ def test_a_triage_costs_its_share_of_its_teacher(provider):
 def test_out_gets_the_report_and_every_disagreement(sqlite_store, cli, tmp_path):
     two_readers()
     result = cli("compare", "crashes", "good", "--against", "rolled=CODED", "--out", "o")
-    assert "1 disagree" in result.out
+    assert "1 disagreement." in result.out
     assert list(pd.read_csv(tmp_path / "o/disagreements.csv")["incident_id"]) == ["c000"]
     assert "c000" in (tmp_path / "o/report.html").read_text("utf-8")
+
+
+def test_the_report_leads_with_agreement_and_invents_no_disagreement(sqlite_store, tmp_path):
+    good, poor, _ = two_readers()
+    compare("crashes", ["good", "poor"], out="o")
+    same = (good["struck"] == poor["struck"]).sum()
+    page = (tmp_path / "o/report.html").read_text("utf-8")
+    assert f"Between good and poor, struck is the same in {same} of 120" in page
+
+    result = compare("crashes", "good", against="rolled=coded")
+    agreed = replace(result, checks=(replace(result.checks[0], disagreements=(), rows=1),))
+    assert of_comparison(agreed)[-1] == "good never disagrees with coded, on 1 incident."
+
+
+@pytest.mark.parametrize("keeps_outcomes", [False, True])
+def test_a_model_is_asked_what_its_rival_was_unless_that_shows_outcomes(provider, keeps_outcomes):
+    fields = [{"name": "skidded", "type": "flag", "ask": "Did a vehicle skid?"}]
+    recipe = {"fields": fields, "keeps_outcomes": keeps_outcomes}
+    extract("crashes", model="openai/one", api_base=provider.url, recipe=recipe, name="mine")
+    result = compare("crashes", "mine", models="openai/two", api_base=provider.url, sample=5)
+    mine, theirs = (each.fields for each in result.contenders)
+    assert (mine == theirs) != keeps_outcomes
+    assert bool(result.pairs) != keeps_outcomes
+    assert any("no field in common" in note for note in result.notes) == keeps_outcomes
 
 
 def test_mistakes_are_refused_before_any_call(provider):
@@ -156,6 +184,7 @@ def test_mistakes_are_refused_before_any_call(provider):
         ({"against": "mechanism"}, "FIELD=COLUMN"),
         ({"against": "mechanism=manner"}, "no coded column named manner. It has: source"),
         ({"sample": 0}, "--sample"),
+        ({"model": "builtin"}, "Did you mean models"),
     ]:
         with pytest.raises(RoadriskError, match=advice):
             compare("crashes", **{"models": "openai/one", "api_base": provider.url} | options)

@@ -91,3 +91,11 @@ def test_too_few_answers_or_a_misleading_name_is_refused(sqlite_store, name, adv
     teach(count=12)
     with pytest.raises(RoadriskError, match=advice):
         distill("teacher", name, replace=True)
+
+
+def test_weights_that_cannot_be_written_are_refused_before_a_student_is_stored(sqlite_store):
+    teach(count=40)
+    with pytest.raises(RoadriskError, match="a folder that exists"):
+        distill("teacher", "pupil", out="missing/weights.npz")
+    with pytest.raises(RoadriskError, match="no extractor named pupil"):
+        get_extractor(sqlite_store, "pupil")

@@ -129,7 +129,7 @@ def test_a_change_of_masking_asks_again_only_for_what_it_changed(store, provider
     caplog.set_level("INFO")
     load_narratives(5, mask="fa tree")
     assert roadrisk.extract("d", **llm).answered == 1
-    assert "has 1 texts to read: 1 calls" in caplog.text
+    assert "has 1 text to read: 1 call," in caplog.text
     assert "fa tree" not in provider.requests[0].texts[0]
 
 
