@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse
 from extractor.students import NOTICE
 from featurestore.browsing import Report
 from featurestore.fields import Field, Kind
-from featurestore.queue.figures import dollars
+from featurestore.wording import dollars
 from modeling.reports.marking import marked
 from roadrisk.extractors import BUILTIN
 

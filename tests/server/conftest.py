@@ -6,12 +6,20 @@ from contextlib import ExitStack, closing, contextmanager
 import httpx
 import pytest
 import uvicorn
+from sqlalchemy import select
 
 import roadrisk
+from featurestore.queue.tables import batches, leases
 from roadrisk.sample import made_up_crashes
 from roadrisk.server import create_app
 from tests.support.provider import Provider
 from tests.support.servers import wait_until
+
+
+def _runners(store):
+    held = select(leases).where(leases.c.batch_id == batches.c.id, ~batches.c.on_workers)
+    with store.read() as db:
+        return db.execute(held).all()
 
 
 @contextmanager
@@ -30,6 +38,8 @@ def _running(app):
         finally:
             server.should_exit = True
             thread.join()
+            # A batch shows as done a moment before its runner lets go of the store.
+            wait_until(lambda: not _runners(app.state.service.store), "the server's batches")
 
 
 @pytest.fixture

@@ -8,8 +8,6 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from tests.support.servers import wait_until
-
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -21,9 +19,7 @@ QUICK = settings(max_examples=12, phases=[Phase.generate], suppress_health_check
 
 @pytest.fixture
 def client(trained, serve):
-    client = serve(trained)
-    yield client
-    wait_until(lambda: "running" not in client.get("/api/batches").text, "the batches")
+    return serve(trained)
 
 
 def test_every_operation_keeps_to_the_document(client):
