@@ -5,31 +5,19 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+import roadrisk
 from featurestore.fields import Layout
 from featurestore.snapshots import read_snapshot
-from featurestore.store import connect
-from roadrisk.importing import import_answers
-from roadrisk.loading import load
-from roadrisk.snapshots import snapshot
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 def answered_ciss(data: Path, most: int | None = None) -> tuple[pd.DataFrame, Layout]:
     """The graded crashes that have a model-labelled answer."""
-    rows, layout = _rows(data / "ciss/crashes.csv", "ciss", data / "ciss/answers.jsonl")
-    return rows[rows["answered"] & rows["label"].notna()].iloc[:most], layout
-
-
-def stats19(data: Path) -> tuple[pd.DataFrame, Layout]:
-    return _rows(data / "stats19/Accidents_2015.zip", "stats19")
-
-
-def _rows(source: Path, name: str, answers: Path | None = None) -> tuple[pd.DataFrame, Layout]:
     with TemporaryDirectory() as folder:
-        store = connect(Path(folder) / "roadrisk.db")
-        load(source, name, roles_file=EXAMPLES / f"{name}.yaml", db=store)
-        if answers:
-            import_answers(name, answers, "imported", db=store)
-        taken = snapshot(name, name, extractor="imported" if answers else None, db=store)
-        return read_snapshot(store, taken), taken.layout
+        db = roadrisk.connect(Path(folder) / "roadrisk.db")
+        roadrisk.load(data / "ciss/crashes.csv", "ciss", roles_file=EXAMPLES / "ciss.yaml", db=db)
+        roadrisk.import_answers("ciss", data / "ciss/answers.jsonl", "imported", db=db)
+        taken = roadrisk.snapshot("ciss", extractor="imported", db=db)
+        rows = read_snapshot(db, taken)
+    return rows[rows["answered"] & rows["label"].notna()].iloc[:most], taken.layout

@@ -1,14 +1,12 @@
 """The default severity model beside the published recipes, paired on the same rows.
 
     python -m benchmarks.severity DATA [--repeats N] [--rows N]
-    python -m benchmarks.severity DATA --stats19
 
 Each score is a mean over repeated five-fold splits. An interval resamples the incidents.
 """
 
 import argparse
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -20,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from benchmarks.real_rows import answered_ciss, stats19
+from benchmarks.real_rows import answered_ciss
 from modeling.arrays import Floats
 from modeling.encoding import FieldEncoder
 from modeling.experiment import Experiment, prepare
@@ -75,16 +73,6 @@ def untuned_stack(experiment: Experiment) -> pd.DataFrame:
     return pd.concat(parts).sort_index()
 
 
-def plain_lightgbm(experiment: Experiment) -> pd.DataFrame:
-    """LightGBM as it comes, on codes read as numbers, cut at the base rate."""
-    [(train, test, layout)] = experiment.folds()
-    codes = pd.Index(layout.classes).get_indexer(train["label"])
-    names = [field.name for field in layout.structured]
-    model = LGBMClassifier(verbose=-1).fit(train[names].astype(float), codes)
-    chances = np.asarray(model.predict_proba(test[names].astype(float)))
-    return as_predictions(experiment, test, chances, 1 / np.bincount(codes))
-
-
 def print_table(runs: Runs, experiment: Experiment, metrics: Sequence[str]) -> None:
     """Each score, and beside it the default's score minus it, with a 95% interval."""
 
@@ -125,30 +113,13 @@ def on_ciss(data: Path, repeats: int, most: int | None) -> None:
     print_table(runs, experiment, HEADLINE)
 
 
-def on_stats19(data: Path) -> None:
-    settings = Settings(framing="binary", test_from=datetime(2015, 9, 30, 23, tzinfo=UTC))
-    experiment = prepare(*stats19(data), settings)
-    recipe = Settings(framing="binary", learner="lightgbm", resampler="smote")
-    runs = {
-        DEFAULT: [experiment.held_out(settings)],
-        "Plain LightGBM": [plain_lightgbm(experiment)],
-        "SMOTE and LightGBM": [experiment.held_out(recipe)],
-    }
-    print(f"STATS19, serious or fatal against slight: {experiment.split.description}")
-    print_table(runs, experiment, ("severe_ap", "brier", "log_loss"))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with ciss/ and stats19/")
+    parser.add_argument("data", type=Path, help="a folder with ciss/")
     parser.add_argument("--repeats", type=int, default=1, help="each takes three minutes")
     parser.add_argument("--rows", type=int, help="use only this many CISS crashes")
-    parser.add_argument("--stats19", action="store_true", help="October to December 2015")
     options = parser.parse_args()
-    if options.stats19:
-        on_stats19(options.data)
-    else:
-        on_ciss(options.data, options.repeats, options.rows)
+    on_ciss(options.data, options.repeats, options.rows)
 
 
 if __name__ == "__main__":

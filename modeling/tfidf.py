@@ -21,6 +21,7 @@ VOCABULARY_TEXTS = 100_000
 
 CHUNK = 10_000
 STRONGEST = 3
+LONGEST_REMEMBERED = 4000
 
 
 class TextEncoder(TransformerMixin, BaseEstimator):
@@ -94,7 +95,13 @@ def _terms(text: str, dictionary: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(with_pairs(split_words(text, dictionary))))
 
 
-# Every fold reads the same texts again, and splitting them is most of the work.
-@lru_cache(maxsize=30_000)
 def _hashes(text: str, dictionary: tuple[str, ...]) -> Ints:
+    return (_remembered if len(text) < LONGEST_REMEMBERED else _hash_terms)(text, dictionary)
+
+
+def _hash_terms(text: str, dictionary: tuple[str, ...]) -> Ints:
     return np.fromiter(map(murmurhash3_32, _terms(text, dictionary)), dtype=np.int32)
+
+
+# Every fold reads the same texts again, and splitting them is most of the work.
+_remembered = lru_cache(maxsize=30_000)(_hash_terms)
