@@ -91,8 +91,8 @@ def line_up(field: Field, option: str | None, column: str, codes: pd.Series) -> 
         fix = (
             f"Recode it with the field's options, or for a yes-or-no column name one, as in "
             f"--against {field.name}:{field.values[0]}={column}."
-            if field.values
-            else "Name a column of numbers for a score, or of yes and no for a flag."
+            if field.values and not coding.option
+            else "Name a column of numbers for a score, or of yes and no for a flag or an option."
         )
         raise RoadriskError(f"Cannot match {coding.name} with {column}, which has {found}. {fix}")
     return coding

@@ -112,7 +112,9 @@ def _extract(store: Store, dataset: Dataset, options: dict[str, Any]) -> BatchSt
         )
     batch = extract(dataset.name, db=store, **options)
     if batch.pause:
-        raise RoadriskError(f"{batch.summary()}\nThe same `roadrisk run` carries on from here.")
+        raise RoadriskError(
+            f"{batch.summary()}\nOr repeat `roadrisk run`: it carries on from here."
+        )
     log.info("%s", batch.summary())
     return batch
 

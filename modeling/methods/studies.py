@@ -37,6 +37,10 @@ _LIKELIEST = (
     "A published method predicts its likeliest class, as in the study. The default model uses a "
     "rule chosen on validation rows, which changes no probability and so neither AP nor a loss."
 )
+_WORDS = (
+    "Where there are narratives, the default model also reads their words. These methods do not, "
+    "so part of any gap is in the inputs."
+)
 
 
 def core_plans(training_rows: int) -> tuple[Plan, ...]:
@@ -89,6 +93,7 @@ def fuzzy_plans(training_rows: int, classes: int) -> tuple[Plan, ...]:
     }
     notes = (
         _LIKELIEST,
+        _WORDS,
         f"Boruta ran up to {BORUTA.rounds} rounds of {BORUTA.trees} trees, not 100 of 500.",
         *_sampled("Boruta was fitted", BORUTA.max_rows or training_rows, training_rows),
         *_sampled("The fuzzy network was trained", TRAINING_ROWS, training_rows),
@@ -122,7 +127,7 @@ def imbalance_plans(training_rows: int, classes: int, seconds: float) -> tuple[P
             metrics,
             learners,
             binary,
-            (_LIKELIEST, *(searched if search else ())),
+            (_LIKELIEST, _WORDS, *(searched if search else ())),
         ),
         Plan(
             "Resamplers and encodings, with LightGBM",

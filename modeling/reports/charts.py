@@ -127,7 +127,7 @@ def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 def _shares(axes: Axes, x: str, y: str, top: float = 1) -> None:
     axes.set(xlabel=x, ylabel=y, xlim=(0, top), ylim=(0, top * 1.02))
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.set_major_formatter("{x:.0%}" if top > 0.05 else PercentFormatter(1))
 
 

@@ -98,10 +98,11 @@ def of_comparison(result: ExtractorComparison) -> list[str]:
     lines = [_how_alike(pair) for pair in result.pairs if pair.first == first]
     for other in result.severity[1:]:
         if gain := other.gains.get("severe_ap"):
-            how = ("clearly worse than", "not clearly differently from", "clearly better than")
+            how = ("clearly worse", "neither clearly better nor worse", "clearly better")
             lines.append(
                 f"The answers of {other.extractor} find severe incidents "
-                f"{how[1 + verdict('severe_ap', gain)]} those of {result.severity[0].extractor}."
+                f"{how[1 + verdict('severe_ap', gain)]} than those of "
+                f"{result.severity[0].extractor}."
             )
     counts = (
         f"{each.name} {each.asked - each.failed:,} of {each.asked:,}" for each in result.contenders

@@ -1,6 +1,7 @@
 """`status`, `retry` and `cancel`."""
 
 from dataclasses import astuple, fields
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
@@ -61,6 +62,10 @@ def _report(report: "BatchReport") -> str:
     return "\n".join(filter(None, parts))
 
 
+def _brief(value: object) -> object:
+    return f"{value:%Y-%m-%d %H:%M} UTC" if isinstance(value, datetime) else value
+
+
 def _overview(overview: "Overview") -> str:
     from roadrisk.cli.display import table
 
@@ -70,7 +75,7 @@ def _overview(overview: "Overview") -> str:
         entries: list[Any] = getattr(overview, title)
         if entries:
             header = [title[:-1], *(field.name for field in fields(entries[0])[1:])]
-            parts.append(table(header, map(astuple, entries)))
+            parts.append(table(header, ([*map(_brief, astuple(each))] for each in entries)))
     if overview.batches:
         header = ["batch", "dataset", "extractor", "state", "answered", "pending", "failed"]
         rows = (

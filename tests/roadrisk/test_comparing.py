@@ -183,6 +183,7 @@ def test_mistakes_are_refused_before_any_call(provider):
         ({"models": ["openai/one", "anthropic/two"]}, "--api-base once for each of the 2"),
         ({"against": "mechanism"}, "FIELD=COLUMN"),
         ({"against": "mechanism=manner"}, "no coded column named manner. It has: source"),
+        ({"against": "mechanism:rollover=source"}, "yes and no for a flag or an option"),
         ({"sample": 0}, "--sample"),
         ({"model": "builtin"}, "Did you mean models"),
     ]:
