@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from featurestore.masking.chinese_words import COUNT, OUTCOME, PHYSICS
+from featurestore.masking.chinese_words import CIRCUMSTANCES, COUNT, OUTCOME, PEOPLE, PHYSICS
 from featurestore.masking.phrases import Phrases
 from featurestore.masking.scripts import HAN, both_scripts
 from featurestore.masking.seams import GAP
@@ -21,13 +21,15 @@ _SENTENCE = re.compile(r"(?<=[。！？\n])")
 _CLAUSE = re.compile(
     r"((?:[(（][^()（）]{0,100}[)）]|\d[,.]\d{3}\b|\d\.\d|[^,;，；. ])+)([,;，；. ]*)"
 )
+_PAUSE = re.compile(r"([,;，；。！？\n])(?![^()（）]{0,100}[)）])")
+_CRASH = re.compile(both_scripts("撞|追尾|翻|[刮剐]擦|[碾辗]|坠|起火|事故|车祸"))
 _MARKS = ",;，；. "
 _VEHICLE = re.compile(both_scripts("车(?![上内])|[大小][客货]"))
 _CAUSE = "造成|导致|致使|致"
 # After the last physical word, any of these begins the approach to an outcome.
 _LEAD_UP = re.compile(
     both_scripts(
-        rf"{_CAUSE}|[、及并且和但无未没已均经于约共计有现幸被]|其中|当场|驾驶|司机|乘[客车坐员]|人员|某人"
+        rf"{_CAUSE}|[、及并且和但无未没已均经于约共计有现幸被由]|其中|当场|驾驶|司机|乘[客车坐员]|人员|某人"
         rf"|车[上内]|伤|直接|[回通]报|表示|确认|交通$|道路$|后$|{COUNT}+[余多]?(?:[人名位]|$)|[\d:;./]+$"
     )
 )
@@ -40,9 +42,26 @@ def remove_outcomes(text: str) -> str:
     """The text without its Chinese outcomes, and without each GAP in a Chinese sentence."""
     text = _INSIDE_A_COLLISION.rewrite(text, lambda match: "".join(filter(None, match.groups())))
     text = OUTCOME.replace(text, GAP)
+    text = _close_gaps(text)
+    return _close_gaps(_mark_aftermath(text)) if PEOPLE.occur_in(text) else text
+
+
+def _close_gaps(text: str) -> str:
     if GAP not in text:
         return text
     return "".join(map(_mask_sentence, _SENTENCE.split(text))).strip()
+
+
+def _mark_aftermath(text: str) -> str:
+    """Put a GAP for each clause after the crash that is about people and not about the crash."""
+    parts = _PAUSE.split(text)
+    crashed = False
+    for number, part in enumerate(parts):
+        is_about_people = crashed and PEOPLE.occur_in(part)
+        if is_about_people and not (PHYSICS.occur_in(part) or CIRCUMSTANCES.occur_in(part)):
+            parts[number] = GAP
+        crashed = crashed or bool(_CRASH.search(part))
+    return "".join(parts)
 
 
 def _mask_sentence(sentence: str) -> str:

@@ -25,7 +25,7 @@ _BEFORE_LOWER_CASE = {
     "inj",
 }
 _JOINT = re.compile(
-    r"\([^()]{0,300}\)"  # Nothing is split inside brackets.
+    r"\([^()]{0,300}\)|\[[^\[\]]{0,100}\]"  # Nothing is split inside brackets.
     r"|(?P<mark>[,;:](?!\d) ?|[，；]| ?[–—] ?| --? | )"
     r"(?:(?P<word>(?:and|but|however|although|though|yet|while|when|after|before|because|until|where"
     r"|who|whom|whose|which|that|then|so|as(?! a result| well)|as well as"

@@ -6,15 +6,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from featurestore.masking.clauses import Clause, split_clauses, split_sentences
-from featurestore.masking.english_words import (
-    COLLISION,
-    OUTCOME,
-    PAPERWORK,
-    PERSON,
-    PHYSICS,
-    VEHICLE,
-)
-from featurestore.masking.grammar import GERUND, VERB, reattach, stand_alone
+from featurestore.masking.english_outcomes import OUTCOME, PAPERWORK
+from featurestore.masking.english_words import COLLISION, PERSON, PHYSICS, VEHICLE, VERB
+from featurestore.masking.grammar import GERUND, reattach, stand_alone
 from featurestore.masking.phrases import Match, Phrases, words
 from featurestore.masking.seams import CUT, GAP, capitalise, close_cuts
 
@@ -164,6 +158,12 @@ def _judge(clause: Clause) -> Iterator[tuple[Clause, bool]]:
             yield Clause(" ", "and", f"there was {_article(crash[2])} {crash[2]}"), False
 
 
+def _shares_its_verb(first: Clause, second: Clause) -> bool:
+    """Whether a joint only splits a subject: "when a bus | and a lorry collided"."""
+    opens = first.word.lower() in ("when", "after", "as", "because")
+    return opens and second.word.lower() == "and" and not re.search(rf"(?i)\b{VERB}", first.text)
+
+
 def _worth_keeping(
     clauses: list[Clause], after_outcome: bool, following: Clause | None
 ) -> tuple[int, int]:
@@ -176,7 +176,7 @@ def _worth_keeping(
         is_cause = following is None or _CONSEQUENCE.occur_in(following.text[:12])
         return (0, len(clauses)) if is_cause and not after_outcome else (0, 0)
     start, end = physical[0] if after_outcome else 0, len(clauses)
-    if start and clauses[start].is_relative:
+    if start and (clauses[start].is_relative or _shares_its_verb(*clauses[start - 1 : start + 1])):
         start -= 1
     # "struck a cyclist and a pedestrian, killing both" has a finished list. In "struck a pole and
     # the driver and a child were hurt", the driver is part of the outcome.

@@ -3,14 +3,11 @@
 import re
 
 from featurestore.masking.clauses import Clause
-from featurestore.masking.english_words import OUTCOME, PERSON, PHYSICS
+from featurestore.masking.english_outcomes import OUTCOME
+from featurestore.masking.english_words import PERSON, PHYSICS, VERB
 from featurestore.masking.phrases import Phrases, words
 from featurestore.masking.seams import GAP
 
-VERB = (
-    r"(?:was|were|is|are|had|has|did|\w{2,}ed|struck|hit|ran|lost|fell|drove|rode|left|came|went"
-    r"|spun|slid|thrown|fled|caught|made)\b"
-)
 _STARTS_WITH_VERB = re.compile(rf"(?:(?:then|later|\w+ly) )?{VERB}", re.I)
 _SUBJECT = re.compile(
     r"(.{1,80}?) (?:(?:later|also|then) )?(?:(were|are)|was|is|had|has|died|sustained|suffered"

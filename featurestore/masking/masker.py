@@ -11,7 +11,8 @@ import re2
 
 from featurestore.errors import RoadriskError
 from featurestore.masking import chinese, english
-from featurestore.masking.english_words import OUTCOME
+from featurestore.masking.aftermath import mark_aftermath
+from featurestore.masking.english_outcomes import OUTCOME
 from featurestore.masking.identifiers import cut_identifiers
 from featurestore.masking.language import is_covered
 from featurestore.masking.names import replace_names
@@ -50,6 +51,8 @@ class Masker:
         # A user's pattern counts as an outcome: most are there because they give one away.
         states_outcome = masked != anonymous or GAP in anonymous or OUTCOME.occur_in(anonymous)
         masked = english.remove_outcomes(masked)
+        if GAP in (marked := mark_aftermath(masked)):
+            masked, states_outcome = english.remove_outcomes(marked), True
         audit = _finish(close_cuts(anonymous.replace(GAP, CUT))) if states_outcome else None
         return Masked(_finish(masked), audit, withheld=False)
 

@@ -2,6 +2,8 @@
 
 import re
 
+from featurestore.masking.english_outcomes import OUTCOME
+from featurestore.masking.english_words import PHYSICS
 from featurestore.masking.language import ENGLISH
 from featurestore.masking.phrases import Match, Phrases, either
 from featurestore.masking.scripts import both_scripts
@@ -25,15 +27,19 @@ street st road rd avenue ave boulevard blvd drive dr lane ln way highway hwy fre
 pkwy expressway turnpike bridge tunnel park school airport county city center centre hospital
 memorial trail court plaza square circle university college department police patrol office mobility
 motors inc llc deere toyota honda chevrolet nissan subaru tesla system assist assistance monitoring
-warning crossing detection alert attention control
+warning crossing detection alert attention control male female adult juvenile
 """
 _NOT_NAMES = frozenset(_THINGS.split())
 _WORD = r"(?:Mc|Mac|O'|De)?\p{Lu}\p{Ll}+(?:-\p{Lu}\p{Ll}+)?"
+_ANY_CASE = r"[A-Z][A-Za-z'-]+"
 _MORE = rf"(?: (?:[A-Z]\.? )?{_WORD})"
-_TITLE = r"(?:Mrs?|Ms|Miss|Mx|Dr|Officer|Ofc|Trooper|Deputy|Sgt|Sergeant|Constable|Detective)\.?"
+_TITLE = (
+    r"(?:Mrs?|Ms|Miss|Mx|Dr|Officer|Ofc|Trooper|Tpr|Deputy|Sgt|Sergeant|Constable|Detective"
+    r"|PC|PCSO|Insp|Inspector|Cpl|Corporal|Lt|Lieutenant|Capt|Supt)\.?"
+)
 _ROLE = (
     r"\b(?i:driver|drvr|operator|passenger|pedestrian|(?:bi|motor)?cyclist|rider|witness|owner"
-    r"|victim|occupant)(?: #?\d)?"
+    r"|victim|occupant|d\d)(?: #?\d)?"
 )
 _NAMED = r"(?i:,? \b(?:(?:later |was )?identified as|named|name:))"
 _AGE = r"(?:, (?:aged? )?\d\d,| \(\d\d\))"
@@ -50,7 +56,9 @@ _NAME = either(rf"""
 # A name after a role can simply go. Any other is some clause's subject or object.
 _ENGLISH = Phrases(
     rf"(?P<role>{_ROLE}(?:[,:]? | \()|{_NAMED} |\b(?i:driven|ridden) by )"
-    rf"(?P<name>{_NAME}|{_WORD}{_MORE}{{1,3}})(?:{_AGE}|,)?|\b(?P<alone>{_NAME}){_AGE}?",
+    rf"(?P<name>{_NAME}|{_WORD}{_MORE}{{1,3}})(?:{_AGE}|,)?|\b(?P<alone>{_NAME}){_AGE}?"
+    # Forms put the surname first: "D1 (DOE, JO)" and "DRIVER 1, DOE, JO, FAILED TO YIELD".
+    rf"|(?P<listed_as>{_ROLE})(?:, | \()(?P<listed>{_ANY_CASE}, {_ANY_CASE}(?: [A-Z]\.?)?)[,)]",
     unless=Phrases(
         rf"\b(?:San|Santa|St\.?|Saint|Fort|Port|Lake|Mount|(?i:on|onto|along)) (?:{_ANY_GIVEN})\b"
         rf"|\b(?:SAN|SANTA|ST|ON|ONTO|SKID|TIRE|YAW|MILE) {_CAPITALS}\b|\b(?:{_WORD}|\d\w+) Dr\b"
@@ -90,9 +98,15 @@ def _replace_english(text: str) -> str:
 
     def stand_in(match: Match) -> str:
         whole, role = text[match.start() : match.end()], match["role"]
-        parts = re.findall(r"\b(?!aged?\b)[^\W\d][\w'-]+", match["name"] or match["alone"])
+        name = match["name"] or match["alone"] or match["listed"]
+        parts = re.findall(r"\b(?!aged?\b)[^\W\d][\w'-]+", name)
         if any(part.lower() in _NOT_NAMES or part.lower() in ENGLISH for part in parts):
             return whole
+        if match["listed"]:
+            if PHYSICS.occur_in(name) or OUTCOME.occur_in(name):
+                return whole
+            surnames.add(parts[0])
+            return str(match["listed_as"])
         surnames.add(parts[-1])
         age = found[0] if (found := re.search(_AGE + "$", whole)) else ""
         if role is None:

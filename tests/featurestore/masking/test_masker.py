@@ -164,7 +164,7 @@ def test_the_version_follows_the_rules(tmp_path):
 
     shutil.copytree(PACKAGE.parent, tmp_path / "featurestore")
     assert version().strip() == MASKER.version
-    rules = tmp_path / "featurestore/masking/english_words.py"
+    rules = tmp_path / "featurestore/masking/english_outcomes.py"
     rules.write_text(rules.read_text("utf-8").replace("whiplash|", ""), "utf-8")
     assert version().strip() != MASKER.version
 
