@@ -15,7 +15,7 @@ from featurestore.queue.workers import count_workers
 from featurestore.store import Store
 from featurestore.tables import answers, datasets, extractors
 from featurestore.wording import counted
-from featurestore.wording import dollars as dollars
+from featurestore.wording import dollars
 
 DECLINED = "declined"
 
