@@ -1,12 +1,12 @@
 """One request to a model: held to a deadline and accounted for."""
 
-import asyncio
 import time
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
 from typing import Any
 
+from extractor.deadlines import Deadlines
 from extractor.llm import library
 from extractor.llm.faults import Fault, Trouble, diagnose
 from extractor.llm.prices import Price, listed_price
@@ -17,6 +17,8 @@ from extractor.reading import Call, Cause, Permit, Status
 
 # Ollama reloads a model whenever its context changes, and reserves memory for all of it.
 _OLLAMA_CONTEXTS = (8192, 16384, 32768)
+# LiteLLM's timeout is for each read: a reply that trickles never meets it, and a queued one does.
+_A_DAY = 86_400
 _STATUS = {
     Trouble.RATE_LIMIT: Status.RATE_LIMITED,
     Trouble.TIMEOUT: Status.TIMED_OUT,
@@ -67,7 +69,8 @@ class Endpoint:
     ) -> None:
         self.route = library.find_route(model, api_base)
         library.prepare(self.route)
-        self._model, self._api_base, self._cap, self._timeout = model, api_base, cap, timeout
+        self._model, self._api_base, self._cap = model, api_base, cap
+        self._deadlines = Deadlines(timeout)
         self._price = price
         self._at_list_price = price is not None and price == listed_price(model)
         self._secrets = Secrets()
@@ -81,8 +84,7 @@ class Endpoint:
         settings = _settings(self._model, self._cap, manner, self._context(prompt))
         call = Call(Status.CANCELLED, settings, "", 0, 0, self.worst_cost(prompt), 0.0)
         try:
-            # LiteLLM's timeout is for each read, so a reply that trickles would never meet it.
-            async with asyncio.timeout(self._timeout):
+            async with self._deadlines.one():
                 response = await library.complete(self, **self._request(prompt, manner, settings))
             completion = self._completion(response, prompt)
             call = self._answered(call, response, prompt, completion.text)
@@ -116,11 +118,7 @@ class Endpoint:
             request["response_format"] = {"type": "json_object"}
         # Some routes edit the messages in place.
         messages = [dict(message) for message in prompt.messages]
-        return request | {
-            "messages": messages,
-            "api_base": self._api_base,
-            "timeout": self._timeout,
-        }
+        return request | {"messages": messages, "api_base": self._api_base, "timeout": _A_DAY}
 
     def _completion(self, response: Any, prompt: Prompt) -> Completion:
         choice = response.choices[0]

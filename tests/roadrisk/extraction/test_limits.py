@@ -18,6 +18,7 @@ from tests.support.provider import (
     RESET,
     SERVER_ERROR,
     UNKNOWN_MODEL,
+    Provider,
     rate_limit,
 )
 from tests.support.servers import wait_until
@@ -87,6 +88,14 @@ def test_tpm_spaces_requests_by_their_tokens(sqlite_store, provider, llm):
     began = time.time()
     roadrisk.extract("d", **llm, tpm=30 * tokens)  # Two seconds for all eight.
     assert provider.requests[-1].at - began > 2 * 7 / 8
+
+
+def test_waiting_in_a_slow_servers_queue_is_no_timeout(sqlite_store, provider, llm):
+    load_narratives(5)
+    with Provider(latency=0.7, slots=1) as slow:
+        status = roadrisk.extract("d", **llm | {"api_base": slow.url}, timeout=2.5)
+    assert (status.answered, status.usage.calls) == (5, 5)
+    assert slow.most_in_flight >= 4  # The fourth had its reply after 2.8 s.
 
 
 def test_retry_after_stops_every_request_for_that_long(sqlite_store, provider, llm):
