@@ -8,7 +8,9 @@ an idle process checks the store on a timer, and sends the message itself.
 
 import logging
 import os
+import re
 import socket
+import ssl
 import threading
 from contextlib import closing, suppress
 from multiprocessing.sharedctypes import RawValue
@@ -16,6 +18,7 @@ from multiprocessing.sharedctypes import RawValue
 from celery import Celery, signals
 from celery.worker.state import active_requests
 from kombu.exceptions import KombuError
+from kombu.utils.url import parse_url
 from redis import RedisError
 
 from extractor.jobs import start_all_batches
@@ -54,20 +57,35 @@ class Broker:
                 "Workers share a Postgres store, and this one is SQLite. Use `roadrisk extract`, "
                 "or set ROADRISK_DB to postgresql://USER:PASSWORD@HOST:5432/DATABASE."
             )
-        url = os.environ.get("ROADRISK_BROKER", "")
-        if not url.startswith(("redis://", "rediss://")):
-            raise RoadriskError("Set ROADRISK_BROKER to a Redis URL: redis://HOST:6379/0.")
-        self.app = Celery("roadrisk", broker=url, set_as_current=False, changes=dict(_SETTINGS))
+        url = _broker_url()
+        # These two outrank a CELERY_BROKER_URL that was meant for another application.
+        settings = _SETTINGS | {"broker_read_url": url, "broker_write_url": url}
+        if url.startswith("rediss://"):  # Celery would accept any certificate.
+            settings["broker_use_ssl"] = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
+        self.app = Celery("roadrisk", broker=url, set_as_current=False, changes=settings)
         self.address = url.rpartition("@")[2].partition("?")[0]
 
     def wake_a_worker(self) -> bool:
         """False if Redis is away."""
         try:
             with self.app.connection_for_write(transport_options={"max_retries": 0}) as connection:
-                self.app.send_task(TASK, connection=connection, retry=False)
+                self.app.send_task(TASK, connection=connection, retry=False, ignore_result=True)
         except (KombuError, RedisError):
             return False
         return True
+
+
+def _broker_url() -> str:
+    url = os.environ.get("ROADRISK_BROKER", "")
+    with suppress(ValueError):  # Its message may quote the password.
+        if url.startswith(("redis://", "rediss://")):
+            parts = parse_url(url)
+            if parts["hostname"] and re.fullmatch(r"\d*", parts["virtual_host"] or ""):
+                return url
+    raise RoadriskError(
+        "Set ROADRISK_BROKER to a Redis URL: redis://HOST:6379/0, or redis://:PASSWORD@HOST:6379/0 "
+        "with any / ? or # in the password written as %2F, %3F or %23."
+    )
 
 
 def run_worker(processes: int) -> None:

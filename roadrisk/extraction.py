@@ -62,7 +62,11 @@ def enqueue(
     batch_id = _create(store, dataset, ids, options, on_workers=True)
     log.info("Batch %s is enqueued.", batch_id)
     if not broker.wake_a_worker():
-        log.warning("Redis does not answer at %s. The batch starts when it does.", broker.address)
+        log.warning(
+            "Redis at %s is down or refuses ROADRISK_BROKER's password. The batch starts as soon "
+            "as a worker can reach it.",
+            broker.address,
+        )
     return wait_for_workers(store, batch_id) if wait else batch_status(store, batch_id)
 
 

@@ -3,13 +3,16 @@
 import base64
 import json
 import signal
+import ssl
 import time
 
 import psutil
+import pytest
 from redis import Redis
 from sqlalchemy import select
 
 import roadrisk
+from extractor.workers import Broker
 from featurestore.queue.tables import leases
 from tests.support.batches import assert_answered, expire_leases, load_narratives
 from tests.support.provider import HANG
@@ -68,6 +71,21 @@ def test_enqueue_says_what_it_lacks(sqlite_store, flags, cli):
 def test_a_broker_that_may_lose_messages_for_good_is_refused(postgres_store, cli, monkeypatch):
     monkeypatch.setenv("ROADRISK_BROKER", "filesystem://")
     assert "redis://HOST" in cli("worker").err
+
+
+def test_a_password_that_breaks_the_brokers_url_is_not_shown(postgres_store, monkeypatch):
+    monkeypatch.setenv("ROADRISK_BROKER", "redis://:hunter/2@127.0.0.1:1/0")
+    with pytest.raises(roadrisk.RoadriskError, match="%2F") as refusal:
+        Broker(postgres_store)
+    assert "hunter" not in str(refusal.value)
+
+
+def test_only_the_named_broker_is_used_and_its_certificate_is_checked(postgres_store, monkeypatch):
+    monkeypatch.setenv("ROADRISK_BROKER", "rediss://127.0.0.1:1/0")
+    monkeypatch.setenv("CELERY_BROKER_URL", "redis://127.0.0.1:2/0")
+    app = Broker(postgres_store).app
+    for unopened in (app.connection_for_read(), app.connection_for_write()):
+        assert (unopened.port, unopened.ssl) == (1, {"ssl_cert_reqs": ssl.CERT_REQUIRED})
 
 
 def test_limits_hold_across_workers_and_a_small_batch_overtakes(
