@@ -71,11 +71,13 @@ def book(
     row = db.execute(select(limits).where(its_row).with_for_update()).one()
     now: float = db.execute(select(epoch())).scalar_one()
     per_request = _MINUTE / pace.rpm if pace.rpm else 0
-    per_token = _MINUTE / pace.tpm if pace.tpm else 0
-    requests_at, tokens_at = row.requests_at, row.tokens_at + overrun * per_token
+    requests_at = row.requests_at
+    tokens_at = row.tokens_at + (overrun * _MINUTE / pace.tpm if pace.tpm else 0)
     delays = []
     for count in tokens:
-        at = max(now, row.held_until, requests_at + per_request, tokens_at + count * per_token)
+        # A minute holds one more request than it holds gaps, so room is left for that one.
+        gap = _MINUTE * count / max(pace.tpm - count, count) if pace.tpm else 0
+        at = max(now, row.held_until, requests_at + per_request, tokens_at + gap)
         if at > now + BOOKING_SECONDS:
             break
         requests_at = tokens_at = at

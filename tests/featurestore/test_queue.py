@@ -103,3 +103,11 @@ def test_tokens_beyond_the_estimate_delay_later_requests(store):
         delays = allowances.book(db, "model", pace, [250] * 10, 0)
         assert delays == pytest.approx([0, 0.25, 0.5], abs=0.01)
         assert allowances.book(db, "model", pace, [1], overrun=600_000) == []
+
+
+def test_no_minute_holds_more_tokens_than_the_limit(store, monkeypatch):
+    monkeypatch.setattr(allowances, "BOOKING_SECONDS", 600)
+    with store.write() as db:
+        allowances.share_hold(db, "model", 0)
+        delays = allowances.book(db, "model", Limits(tpm=10_000), [1400] * 20, 0)
+    assert sum(delay <= 60 for delay in delays) == 7  # Eight would be 11,200 tokens.
