@@ -47,10 +47,14 @@ def mark_aftermath(text: str) -> str:
         return text
     sentences = list(split_sentences(text))
     crash = next((number for number, s in enumerate(sentences) if COLLISION.occur_in(s)), 0)
+    ambulance_crashed = "ambulance" in "".join(sentences[: crash + 1]).lower()
     for number, sentence in enumerate(sentences):
-        if HINT.occur_in(sentence) or (number >= crash and _WORTH_A_LOOK.occur_in(sentence)):
-            body = sentence.rstrip(".!?。！？ \n")
-            sentences[number] = _mark(body, crashed=number > crash) + sentence[len(body) :]
+        if not (_WORTH_A_LOOK if number >= crash else HINT).occur_in(sentence):
+            continue
+        body = sentence.rstrip(".!?。！？ \n")
+        is_care = number > crash and not ambulance_crashed and _is_an_ambulance_attending(body)
+        marked = GAP if is_care else _mark(body, crashed=number > crash)
+        sentences[number] = marked + sentence[len(body) :]
     return "".join(sentences)
 
 
@@ -74,6 +78,13 @@ def _mark(sentence: str, crashed: bool) -> str:
             goes = not (PHYSICS.occur_in if is_after else _describes_the_crash)(clause.text)
         parts.append(f"{clause}{GAP * goes}")
     return "".join(parts)
+
+
+def _is_an_ambulance_attending(sentence: str) -> bool:
+    opening = sentence[:14].lower()
+    return opening.startswith(("an ambulance", "the ambulance")) and not COLLISION.occur_in(
+        sentence
+    )
 
 
 def _last(clauses: list[Clause], test: Callable[[str], bool]) -> int:

@@ -57,8 +57,7 @@ def _mark_aftermath(text: str) -> str:
     parts = _PAUSE.split(text)
     crashed = False
     for number, part in enumerate(parts):
-        is_about_people = crashed and PEOPLE.occur_in(part)
-        if is_about_people and not (PHYSICS.occur_in(part) or CIRCUMSTANCES.occur_in(part)):
+        if crashed and PEOPLE.occur_in(part) and not _describes_the_crash(part):
             parts[number] = GAP
         crashed = crashed or bool(_CRASH.search(part))
     return "".join(parts)
@@ -111,7 +110,11 @@ def _mask_clauses(sentence: str) -> str:
 
 
 def _is_about_the_crash(clause: str) -> bool:
-    return bool(_VEHICLE.search(clause)) or PHYSICS.occur_in(clause)
+    return bool(_VEHICLE.search(clause)) or _describes_the_crash(clause)
+
+
+def _describes_the_crash(clause: str) -> bool:
+    return PHYSICS.occur_in(clause) or CIRCUMSTANCES.occur_in(clause)
 
 
 @lru_cache(maxsize=4096)  # Control rooms use the same few phrases over and over.

@@ -28,7 +28,7 @@ _JOINT = re.compile(
     r"\([^()]{0,300}\)|\[[^\[\]]{0,100}\]"  # Nothing is split inside brackets.
     r"|(?P<mark>[,;:](?!\d) ?|[，；]| ?[–—] ?| --? | )"
     r"(?:(?P<word>(?:and|but|however|although|though|yet|while|when|after|before|because|until|where"
-    r"|who|whom|whose|which|that|then|so|as(?! a result| well)|as well as"
+    r"|who|whom|whose|(?:during |for )?which|that|then|so|as(?! a result| well)|as well as"
     r"|due to|as a result of|&),?) "
     r"|(?<=[,;:–—-] )|(?<=[,;:，；–—])"
     r"|(?=(?:killing|injuring|causing|resulting|leaving|sending|sustaining|suffering|requiring) ))",

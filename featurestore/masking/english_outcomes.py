@@ -8,7 +8,10 @@ _BODY = either(r"""
     elbows?|foot|feet|nose|pelvis|spine|skull|femur|collarbone|fingers?|bones?|teeth|forehead|palms?
     thumbs?|toes?|thighs?|shins?|jaw|chin|lips?|cheeks?|forearms?|torso|abdomen|stomach
 """)
-_WAY = r"(?:road|roadway|highway|freeway|motorway|carriageway|interstate|lanes?|scene|ramp|traffic|incident)s?"
+_WAY = either(r"""
+    roads?|(?:road|high|free|motor|carriage)ways?|interstate|street|lanes?|scene|ramps?|traffic
+    incident
+""")
 _MEDICS = r"(?:ambulances?|amb|medics?|helicopter)"
 
 _OUTCOMES = words(rf"""
@@ -59,6 +62,7 @@ _OUTCOMES = words(rf"""
     asphyxi\w+|cardiac arrest|amnesia|vertigo|tinnitus|miscarr\w+|(?:para|quadri)plegi\w+|road burn
     (?:conscious|alert|awake) (?:and|&) (?:breathing|alert|oriented|talking)|clinging to life
     poorly in
+    (?:off|miss(?:ed|ing)|return(?:ed)? to) work|ringing in|throbb\w+|unaided|down,? not moving
     # Police and ambulance shorthand, and the KABCO letters.
     gcs|a&ox?\d?|(?:neg|pos|no|with|brief) loc|fx|lacs? to|bls|als|ama|tot (?:medic|ems)\w*|ksi
     (?:signed|pt|patient) refusals?|10-(?:7|52)|11-?4[14] (?:rolling|enrt|req\w*)
@@ -78,6 +82,7 @@ _OUTCOMES = words(rf"""
     (?:is|are) reeling|laid to rest|rest in peace|met (?:his|her|their) (?:end|maker)|widow\w*
     orphan\w*
     (?:made|make) it out alive|pulled (?:\w+ ){{0,2}}to safety|gofundme|body bag|lucky to be alive
+    (?:reported to have|has since|sadly) passed|(?:fight|battle) for life
     bereave\w+|condolences?|mourn\w*|griev\w+|vigil|obituary|tragic\w*|tragedy|undertakers?|corpses?
     (?:specially[ -]trained|family liaison|specialist) officers?|thoughts (?:are|remain|go)
     (?:formal|formally) identif\w+
@@ -111,6 +116,7 @@ _OUTCOMES = words(rf"""
     (?:via|per|no|(?:taken|removed|transferred|left|away|scene|called|requested|loaded|placed|put)
         (?: \w+)? (?:by|in|into|for)) (?:an |the |air |ground )?{_MEDICS}
     (?:called|requested|refused|declined|summoned|needed|required) (?:an |the )?{_MEDICS}
+    {PERSON} (?:\w+ ){{0,5}}(?:was|were|been) (?:\w+ )?(?:evaluated|examined|assessed)
     air ambulance|(?:in|by|into) an emergency vehicle
     (?:required|needed|requested|by) (?:an? |the )?squad
     (?:looked at|seen|attended to|checked) by (?:\w+ ){{0,2}}(?:rescue|fire|crews?|personnel|staff)
@@ -135,7 +141,7 @@ _OUTCOMES = words(rf"""
     (?:insurance|legal|compensation|liability|comp) claims?
     (?:filed|made|submitted|received) an? claim|claim(?:ed|ing|s)?(?: for)? damages|lawsuit|sued
     counsel|solicitors?|attorneys?|lawyers?|litigation|demand letter
-    letter of representation
+    according to an? claim|letter of representation
     repairs? (?:was|were|costs?|totall?ed) (?:about |around )?\d\w*
     # Clearance.
     cleared the (?:road|roadway|highway|lanes|crash) (?:by|at|after|within)
@@ -213,7 +219,7 @@ OUTCOME = Phrases(
     rf"{_OUTCOMES}|[$£€] ?\d|\b[DP]\d ?\([KABCO]\)|\(K\)", unless=Phrases(_LOOK_ALIKES)
 )
 
-# Words that have an innocent use, and tell of an outcome in a clause that says nothing of the crash.
+# Words with an innocent use too. They tell of an outcome where a clause says nothing of the crash.
 HINT = Phrases(
     words(rf"""
     # The body.
@@ -242,7 +248,7 @@ HINT = Phrases(
     responders?
     rescue\w*|helicopter|sffd|lafd|fd|(?:call\w* |dial\w* )(?:911|999)|9-1-1|chaplain
     (?:crews?|units?) (?:attended|responded)|traffic resumed|precautionary
-    appeal\w* for|anyone (?:with|who)
+    appeal\w* for|urging witnesses|come forward|anyone (?:with|who)
     """),
     unless=Phrases(
         words(rf"""
@@ -269,7 +275,8 @@ PAPERWORK = Phrases(
     this (?:\S+ )?update
     (?:updated?|amended|supplemental|initial|original|previous|prior|\w+[ -]day) (?:incident )?
         (?:report|submission)
-    (?:report|narrative|contents?)(?: \w+){0,3} unchanged|no updates
+    (?:report|narrative|contents?)(?: \w+){0,3} unchanged|no updates|police report will
+    no (?:new|additional|further) information|investigation is being conducted
     received (?:\w+ )?(?:notice|notification|word) (?:that|from)
     """)
 )

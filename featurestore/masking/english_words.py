@@ -16,14 +16,17 @@ VERB = (
     r"|spun|slid|thrown|fled|caught|made)\b"
 )
 
-_COLLIDES = r"""
+_COLLIDES = rf"""
     struck|strik(?:es?|ing)|hit(?:s|ting)?|collid\w+|crash(?:ed|es|ing)|impact(?:ed|ing|s)
     contact(?:ed|ing)|(?:made|makes?|making|into|in) (?:\w+ )?contact|rear[ -]?end\w*
     side[ -]?swip\w+|t-?bon\w+|broadsid\w+|head[ -]on|roll(?:ed|s|ing|[ -]?over)|overturn\w*|flip\w+
     jack-?knif\w+|clipp\w+|ramm\w+|slamm\w+|smash\w+|plo(?:w|ugh)\w+
     (?:ran|run|runs|running|went|drove|backed) (?:into|over|off|through)|eject\w+|thrown|knock\w+
-    bump(?:ed|ing)|mv[aci]|in an? (?:\S+ ){0,3}(?:collision|crash)
+    bump(?:ed|ing)|mv[aci]|in an? (?:\S+ ){{0,3}}(?:collision|crash)
     (?:collision|crash|accident) (?:with|between|involving)|left the (?:road\w*|highway|carriageway)
+    (?:{VEHICLE}|mc|auto|bike) (?:vs\.?|versus) \w+|shunt\w+|nudged|swiped|mow(?:ed|n) down|toppl\w+
+    wrecked|plummet\w+|careen\w+|cartwheel\w+|barrel+ed
+    (?:tapped|scraped|grazed|brushed) (?:the|an?|v\d)
     lost control|pile-?up|(?:caught|on) fire|into flames|trapped|pinned
 """
 _NOT_AN_EVENT = Phrases(
@@ -31,6 +34,10 @@ _NOT_AN_EVENT = Phrases(
     (?:the|an?) (?:struck|striking|stopped|parked|turning|overturned|damaged|speeding)
     stated|reported|indicated|claimed|alleged|mentioned|advised|confirmed|noted|communicated
     informed|complained|refused|declined|denied|appeared|received|suffered|sustained|occupied
+    contact(?:ed|ing) (?:\S+ ){{0,3}}(?:to (?:report|say|state|advise|inform|request|allege|claim)
+        |support|regarding|stating|reporting|alleging|claiming|by (?:phone|e-?mail))
+    (?:i|we|officers?|deputies|troopers?) (?:then )?(?:made contact|contacted)|home to rest
+    (?:following|from|by) (?:the )?air ?bags? deploy\w+
     involved in the|{PERSON} (?:of|in|from) (?:the |an? )?(?:other |second )?{VEHICLE}
     (?:exited|exiting) (?:the|his|her|their) (?:\w+ )?(?:{VEHICLE}|av)|wind (?:was )?knocked
     knocked out
@@ -48,7 +55,8 @@ PHYSICS = Phrases(
     enter(?:ed|ing)|exit(?:ed|ing)|turn(?:ed|ing|s)|merg\w+|chang\w+ lanes|overt(?:ook|aking)
     pass(?:ed|ing)|revers\w+|back(?:ed|ing)|accelerat\w+|mov(?:ed|ing)
     stopp\w+|slow(?:ed|ing)|brak(?:ed|es|ing)|parked|pull(?:ed|ing)|swerv\w+|veer\w+|drift\w+
-    skid\w*|slid\w*|sp[ui]n\w*|rotat\w+|hydroplan\w+|f[ae]ll(?:ing)?|land(?:ed|ing)|plung\w+
+    skid\w*|slid\w*|sp[ui]n\w*|rotat\w+|hydroplan\w+|fishtail\w+|vault\w+|tumbl\w+|airborne|mounted
+    f[ae]ll(?:ing)?|land(?:ed|ing)|plung\w+
     push(?:ed|ing)|dragg\w+|crush\w+|tipp\w+|losing control|to (?:a |final )?(?:rest|stop)
     fail\w+ to|ran (?:a|the)|fled|(?:left|leaving) the scene|speeding|mph|km/?h|kph
     (?:north|south|east|west)bound|[nsew]/?b|damag\w+|dmg|broken|shatter\w+|dent(?:s|ed)?|scratch\w*
@@ -93,10 +101,11 @@ CIRCUMSTANCES = Phrases(
     (?:was|were|been) (?:not )?\w{{2,}}ing|at the time
     (?:before|prior to) (?:the )?(?:crash|collision
         |impact|contact)
-    (?:saw|see|seen|observed|heard|noticed?) (?:it|him|her|them)|unaware|blind spot|view|thought
+    (?:saw|see|seen|observed|heard|noticed?) (?:it|him|her|them)|unaware|blind spot|pillar|obscur\w+
+    obstruct\w+|realis\w+|realiz\w+|view|thought
     phone|text\w+|gps|radio|inattent\w+|fatigue\w*|tired|doz\w+|nodded off|warn\w+
     admitted (?:that|to \w+ing)|sleep\w*|sneez\w+|cough\w*|dropped
-    drink\w*|drank|beers?|alcoholic|drugs?|cannabis|marijuana|influence|bac|sobriety
+    drink\w*|drank|beers?|alcoholic|drugs?|cannabis|marijuana|influence|bac|o[uw]i|sobriety
     breath(?:aly[sz]\w+| test\w*)|heart attack|stroke|diabet\w+|unfamiliar|inexperienc\w+
     (?:was|were) present|seat(?:ed|ing)?|on board|aboard|(?:un)?occupied|wore
     # Fault.
@@ -107,7 +116,7 @@ CIRCUMSTANCES = Phrases(
     unless=Phrases(
         words(rf"""
     (?:of|in|from|inside|exited|left|by) (?:\S+ ){{0,3}}(?:{VEHICLE}s?|av|bike|bicycle|scooter)
-    (?:{VEHICLE}|av|scooter)(?:'s| #?\d)? (?:\w+ )?{PERSON}|emergency vehicles?
+    (?:{VEHICLE}|av|scooter)(?: #?\d)?(?:'s)? (?:\w+ )?{PERSON}|emergency vehicles?
     (?:was|were|been) (?:not )?(?:hold|feel|experienc|ly|lay|suffer|sitt|talk|speak|be|do|hav|receiv
         |cry|rest|rubb|clutch|gett|seek|go|await|undergo|show|say|noth|someth|consider|plann)ing
     """)

@@ -25,6 +25,7 @@ _IDENTIFIERS = either(rf"""
     \b(?:(?:driver'?s?|driving) )?(?:licen[cs]e|dl|oln|passport|ssn|policy|badge|employee id
         |id card){_NUMBER}{_CODE}
     \b(?:case|report|incident|citation|claim|reference) ?(?:number|no\b\.?|#|id\b)[ :#]*{_CODE}
+    \breference(?: file)?[ :#(]+\d[\d-]{{4,}}
     # Long numbers, Taiwan's ID cards, and plates from California, Britain and Taiwan.
     {_PHONE_LABEL}\b\d{{9,}}x?\b|\b\d{{6}}\*{{4,10}}\d{{2,4}}x?\b
     (?-i:\b(?:[A-Z]\d{{7,9}}|\d[A-Z]{{3}}\d{{3}}|[A-Z]{{2}}\d\d ?[A-Z]{{3}}|[A-Z]{{3}}-?\d{{4}}

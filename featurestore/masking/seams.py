@@ -22,6 +22,7 @@ _WIDE = Phrases("[０-９Ａ-Ｚａ-ｚ．／－＋＠＄’‑\ufffd]")
 _WRAPPED = re.compile(
     r"(?:,|\b(?:an?|the|was|were|is|of|to|and|by|in|at|with|no|for|from|his|her|their))$", re.I
 )
+_STRAY_STOPS = re.compile(r"\.(?: \.(?!\w))+")
 _PAUSES = ",;:，；：、"
 _STOPS = ".!?。！？\n"
 _OPENERS, _CLOSERS = "([（【", ")]）】"
@@ -37,6 +38,8 @@ def normalise(text: str) -> str:
         text = text.translate(_PLAIN)
     if "  " in text:
         text = " ".join(filter(None, text.split(" ")))
+    if ". ." in text:
+        text = _STRAY_STOPS.sub(".", text)
     if "\n" not in text:
         return text.strip()
     parts: list[str] = []
