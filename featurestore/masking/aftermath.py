@@ -52,8 +52,11 @@ def mark_aftermath(text: str) -> str:
         if not (_WORTH_A_LOOK if number >= crash else HINT).occur_in(sentence):
             continue
         body = sentence.rstrip(".!?。！？ \n")
-        is_care = number > crash and not ambulance_crashed and _is_an_ambulance_attending(body)
-        marked = GAP if is_care else _mark(body, crashed=number > crash)
+        if number <= crash or not body[:13].lower().startswith(("an ambulance", "the ambulance")):
+            marked = _mark(body, crashed=number > crash)
+        else:
+            # An ambulance that first appears after the crash came for someone, however it drove.
+            marked = body if ambulance_crashed or COLLISION.occur_in(body) else GAP
         sentences[number] = marked + sentence[len(body) :]
     return "".join(sentences)
 
@@ -78,13 +81,6 @@ def _mark(sentence: str, crashed: bool) -> str:
             goes = not (PHYSICS.occur_in if is_after else _describes_the_crash)(clause.text)
         parts.append(f"{clause}{GAP * goes}")
     return "".join(parts)
-
-
-def _is_an_ambulance_attending(sentence: str) -> bool:
-    opening = sentence[:14].lower()
-    return opening.startswith(("an ambulance", "the ambulance")) and not COLLISION.occur_in(
-        sentence
-    )
 
 
 def _last(clauses: list[Clause], test: Callable[[str], bool]) -> int:

@@ -22,7 +22,7 @@ _CLAUSE = re.compile(
     r"((?:[(（][^()（）]{0,100}[)）]|\d[,.]\d{3}\b|\d\.\d|[^,;，；. ])+)([,;，；. ]*)"
 )
 _PAUSE = re.compile(r"([,;，；。！？\n])(?![^()（）]{0,100}[)）])")
-_CRASH = re.compile(both_scripts("撞|追尾|翻|[刮剐]擦|[碾辗]|坠|起火|事故|车祸"))
+_CRASH = re.compile(both_scripts("撞|追尾|翻|[刮剐]擦|[碾辗]|坠|摔|冲[下出入]|失控|起火|事故|车祸"))
 _MARKS = ",;，；. "
 _VEHICLE = re.compile(both_scripts("车(?![上内])|[大小][客货]"))
 _CAUSE = "造成|导致|致使|致"

@@ -63,6 +63,9 @@ _OUTCOMES = words(rf"""
     (?:conscious|alert|awake) (?:and|&) (?:breathing|alert|oriented|talking)|clinging to life
     poorly in
     (?:off|miss(?:ed|ing)|return(?:ed)? to) work|ringing in|throbb\w+|unaided|down,? not moving
+    {PERSON} (?:\w+ ){{0,4}}(?:reported|sustained|suffered|had|received) (?:\w+ ){{0,2}}(?:scrapes?
+        |cuts|scratches|burns)
+    (?:his|her|their) (?:head|face|knees?|chest) (?:to )?(?:strike|struck|hit|contact\w*|bump\w*)
     # Police and ambulance shorthand, and the KABCO letters.
     gcs|a&ox?\d?|(?:neg|pos|no|with|brief) loc|fx|lacs? to|bls|als|ama|tot (?:medic|ems)\w*|ksi
     (?:signed|pt|patient) refusals?|10-(?:7|52)|11-?4[14] (?:rolling|enrt|req\w*)
@@ -117,6 +120,8 @@ _OUTCOMES = words(rf"""
         (?: \w+)? (?:by|in|into|for)) (?:an |the |air |ground )?{_MEDICS}
     (?:called|requested|refused|declined|summoned|needed|required) (?:an |the )?{_MEDICS}
     {PERSON} (?:\w+ ){{0,5}}(?:was|were|been) (?:\w+ )?(?:evaluated|examined|assessed)
+    (?:fire|rescue|ambulance) personnel|check(?:ed)? on (?:those|everyone|the (?:\w+ )?{PERSON})
+    (?:moved|helped|carried|pulled) (?:\w+ ){{0,4}}by (?:bystanders|passers-?by|witnesses)
     air ambulance|(?:in|by|into) an emergency vehicle
     (?:required|needed|requested|by) (?:an? |the )?squad
     (?:looked at|seen|attended to|checked) by (?:\w+ ){{0,2}}(?:rescue|fire|crews?|personnel|staff)
@@ -137,7 +142,7 @@ _OUTCOMES = words(rf"""
     repairs (?:\w+ ){{1,4}}\d\w*|(?:thousands|millions) (?:of \w+ )?(?:in|of|worth of) damage
     (?:dollars|euros|usd|gbp|eur|rmb)|(?:repair|damage|estimated|total) (?:costs?|estimates?|bill)
     (?:economic|financial|monetary) loss\w*
-    (?:damages?|loss(?:es)?) (?:\w+ ){{0,2}}(?:estimated|put|valued) at
+    (?:damages?|loss(?:es)?) (?:\w+ ){{0,2}}(?:estimated|put|valued) (?:at|near|around)
     (?:insurance|legal|compensation|liability|comp) claims?
     (?:filed|made|submitted|received) an? claim|claim(?:ed|ing|s)?(?: for)? damages|lawsuit|sued
     counsel|solicitors?|attorneys?|lawyers?|litigation|demand letter
@@ -211,7 +216,8 @@ _LOOK_ALIKES = words(rf"""
     (?:broken?|crushed|twisted) (?:\w+ ){{0,2}}(?:(?:back|head) (?:window|glass|light|lamp|axle)s?|
         (?:control|wiper|mirror|gate) arm)
     (?:surface|paint|tire) abrasions?
-    abrasions? (?:on|to) (?:\w+ ){{0,4}}(?:bumper|mirror|door|fender|panel|wheel|tire|sensor)
+    (?:abrasion|scrape|scratche)s? (?:on|to) (?:\S+ ){{0,4}}(?:bumper|mirror|door|fender|panel|wheel
+        |tire|sensor|paint|{VEHICLE})
     (?:vehicle|av|car|truck|load|trailer) (?:was|remained) stable
     complain\w+ of (?:\w+ ){{0,2}}(?:brakes?|steering|glare)
 """)

@@ -24,7 +24,8 @@ _COLLIDES = rf"""
     (?:ran|run|runs|running|went|drove|backed) (?:into|over|off|through)|eject\w+|thrown|knock\w+
     bump(?:ed|ing)|mv[aci]|in an? (?:\S+ ){{0,3}}(?:collision|crash)
     (?:collision|crash|accident) (?:with|between|involving)|left the (?:road\w*|highway|carriageway)
-    (?:{VEHICLE}|mc|auto|bike) (?:vs\.?|versus) \w+|shunt\w+|nudged|swiped|mow(?:ed|n) down|toppl\w+
+    (?:{VEHICLE}|mc|auto|bike) (?:vs\.?|versus|into) \w+|shunt\w+|nudged|swiped|mow(?:ed|n) down
+    toppl\w+
     wrecked|plummet\w+|careen\w+|cartwheel\w+|barrel+ed
     (?:tapped|scraped|grazed|brushed) (?:the|an?|v\d)
     lost control|pile-?up|(?:caught|on) fire|into flames|trapped|pinned
@@ -101,7 +102,8 @@ CIRCUMSTANCES = Phrases(
     (?:was|were|been) (?:not )?\w{{2,}}ing|at the time
     (?:before|prior to) (?:the )?(?:crash|collision
         |impact|contact)
-    (?:saw|see|seen|observed|heard|noticed?) (?:it|him|her|them)|unaware|blind spot|pillar|obscur\w+
+    (?:saw|see|seen|observed|heard|noticed?) (?:it|him|her|them)|unaware|blind spot
+    (?:not|never) hear|sirens?|epilep\w+|into the (?:street|path)|had just|pillar|obscur\w+
     obstruct\w+|realis\w+|realiz\w+|view|thought
     phone|text\w+|gps|radio|inattent\w+|fatigue\w*|tired|doz\w+|nodded off|warn\w+
     admitted (?:that|to \w+ing)|sleep\w*|sneez\w+|cough\w*|dropped

@@ -57,6 +57,8 @@ def reattach(clause: Clause, gone: list[Clause], is_first: bool) -> Clause:
     both_participles = GERUND.match(clause.text) and GERUND.match(first.text)
     if cause or both_participles or (first.word and not first.is_relative):
         return first._replace(text=text)
+    if first.is_relative and not clause.word and _STARTS_WITH_VERB.match(text):
+        return Clause(" ", "", text)  # Both commas go with ", who was hurt,".
     if clause.is_relative and text != clause.text:
         return Clause(clause.mark, "and", text)
     return clause._replace(text=text)
