@@ -238,7 +238,8 @@ HINT = Phrases(
     (?:left|right|lower|upper|both) (?:legs?|knees?|foot|feet|thigh|shin|forearm|eye|ear)|groin
     buttocks?
     # How it feels.
-    conscious\w*|responsive|breathing|faint\w*|dazed|disorient\w+|stunned|shock\w*|shaken|shaking
+    conscious\w*|responsive|breathing|faint\w*|dazed|disorient\w+|stunned|startl\w+|frighten\w+
+    shock\w*|shaken|shaking
     distress\w*|anxi\w+|upset|crying|screaming|sick|ill|illness|unwell|numb|stiff|tender|blurr\w+
     (?:felt|feels?|feeling) (?:\w+ )?(?:good|well|bad|weak|off|better|worse)|pregnan\w+
     physically (?:fine|ok\w*|well|affected|sound|\w*harmed)|affected physically

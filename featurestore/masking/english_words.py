@@ -96,7 +96,9 @@ CIRCUMSTANCES = Phrases(
     maneuv\w+|manoeuv\w+|react\w*|(?:attempt\w*|tried) to|too close\w*|tailgat\w+|negotiat\w+
     misjudg\w+
     continu\w+ (?:on|down|straight)|(?:to the|going|facing) (?:north|south|east|west|left|right)
-    oncoming|ahead|behind|in front|wrong[ -]way|dart\w+|stepp\w+ (?:into|off|out)|jaywalk\w*
+    oncoming|ahead|behind|in front|wrong[ -]way|dart\w+|(?:ran|walked|rode) (?:across|out)
+    without looking|interven\w+|nowhere|(?:no|enough) (?:time|room)|stepp\w+ (?:into|off|out)
+    jaywalk\w*
     (?:drove|rode|sped|ran) (?:away|off)|hit[ -]and[ -]run|pursuit|flee\w*
     # What people were doing until the crash, and their state.
     (?:was|were|been) (?:not )?\w{{2,}}ing|at the time

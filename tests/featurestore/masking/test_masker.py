@@ -101,6 +101,11 @@ def test_the_reason_for_filing_goes_even_when_it_is_no_injury():
         assert masked(filing.format(reason)) == "V1 hit V2."
 
 
+def test_an_outcome_that_no_phrase_names_still_counts_as_stated():
+    text = "A van hit a wall. The driver is said to be comfortable."
+    assert MASKER.mask(text) == Masked("A van hit a wall.", text, withheld=False)
+
+
 def test_the_audit_text_keeps_outcomes_and_nothing_personal():
     assert MASKER.mask("At 02:38 Mr. Example hit a wall and died.") == Masked(
         "A person hit a wall.", "A person hit a wall and died.", withheld=False
