@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WITH_TOOLS := '.[dev,catboost]'
 # uv installs in seconds. Where it cannot, as behind a mirror that only pip knows, pip does.
 install = $(BIN)/uv pip install -q -p $(BIN)/python -c constraints.txt -e $(1) \
 	|| $(BIN)/pip install -q -c constraints.txt -e $(1)
@@ -7,7 +8,7 @@ install = $(BIN)/uv pip install -q -p $(BIN)/python -c constraints.txt -e $(1) \
 .PHONY: demo test lint wheel-check install servers
 
 demo: install
-	rm -rf demo && mkdir demo
+	mkdir -p demo
 	$(BIN)/python -m roadrisk.sample demo/crashes.csv
 	cd demo && ROADRISK_DB=roadrisk.db ../$(BIN)/roadrisk run crashes.csv --id crash_id \
 		--text narrative --time occurred_at --label severity --classes minor,moderate,severe \
@@ -43,5 +44,5 @@ $(BIN)/uv:
 	touch $@
 
 .venv/dev-installed: .venv/installed
-	$(call install,'.[dev,catboost]')
+	$(call install,$(WITH_TOOLS))
 	touch $@
