@@ -39,30 +39,26 @@ _OUTCOMES = words(rf"""
     (?:reported|claimed|alleged|described|mentioned) (?:experiencing|feeling|suffering)|spasms?
     tingling|tooth|(?:neck|back|head|knee|muscle) (?:issues?|problems?|tension|cramps?)
     sav(?:ed|ing) (?:\w+ |\[[^\]]{{0,60}}\] )life|(?:rode|left|went) in (?:an|the) ambulance
-    ambulance [^,.]{{0,80}}(?:at|to|on) (?:the )?scene
-    where (?:\w+ )?{PERSON} (?:was|were) taken
+    ambulance [^,.]{{0,80}}(?:at|to|on) (?:the )?scene|where (?:\w+ )?{PERSON} (?:was|were) taken
     not breathing|no pulse|(?:un)?able to walk|ambulatory|fire[/ &]+rescue|checked (?:\w+ )?{PERSON}
     complain(?:ed|s|ing|ts?) of|c/o|unconscious|unresponsive|coma|in shock
     (?:critical|stable|serious|fair|grave|guarded) condition|(?:is|was|remains?) (?:critical|stable)
     fighting for (?:\w+ )?li(?:fe|ves)|without a scratch
-    (?:jarr|tweak|wrench|strain|graz|skinn|twist|jolt|pull)\w* (?:his|her|their) (?:\w+ )?{_BODY}
+    (?:jarr|tweak|wrench|strain|graz|skinn|twist|jolt)\w* (?:his|her|their) (?:\w+ )?{_BODY}
     (?:punctured|collapsed) lung|herniat\w+|h(?:a?emorrhag|a?ematom)\w+|migraines?|tenderness|tbi
-    light-?headed\w*|woozy|vomit\w*|limp(?:ed|ing)|winded|grazes|cold compress|gash(?:es)?|maim\w+
-    ptsd|ailments?
-    (?:short(?:ness)? of|out of) breath|(?:difficulty|trouble|stopped) breathing
+    light-?headed\w*|woozy|vomit\w*|limp(?:ed|ing)|winded|cold compress|gash(?:es)?|maim\w+
+    ptsd|ailments?|(?:short(?:ness)? of|out of) breath|(?:difficulty|trouble|stopped) breathing
     regain\w* consciousness
     safe and (?:well|sound)|all right|not feeling well|walking wounded|worse for wear
-    ill[ -]effects?
-    (?:critical|serious|grave)ly ill|(?:serious|critical) but stable
-    (?:good|satisfactory) condition at
-    (?:belt|air ?bag) (?:\w+ ){{1,5}}(?:his|her|their) {_BODY}
+    ill[ -]effects?|(?:critical|serious|grave)ly ill|(?:serious|critical) but stable
+    (?:good|satisfactory) condition at|(?:belt|air ?bag) (?:\w+ ){{1,5}}(?:his|her|their) {_BODY}
     (?:scraped|skinned|grazed|split) {_BODY}
     agonal|respirations?|deformity (?:to|of) (?:\w+ ){{0,2}}{_BODY}|decapitat\w+|dismember\w+
-    impaled
     asphyxi\w+|cardiac arrest|amnesia|vertigo|tinnitus|miscarr\w+|(?:para|quadri)plegi\w+|road burn
     (?:conscious|alert|awake) (?:and|&) (?:breathing|alert|oriented|talking)|clinging to life
     poorly in
-    (?:off|miss(?:ed|ing)|return(?:ed)? to) work|ringing in|throbb\w+|unaided|down,? not moving
+    (?:(?:was|time|days?|weeks?) off|miss(?:ed|ing)|return(?:ed)? to) work|ringing in|throbb\w+
+    unaided|down,? not moving
     {PERSON} (?:\w+ ){{0,4}}(?:reported|sustained|suffered|had|received) (?:\w+ ){{0,2}}(?:scrapes?
         |cuts|scratches|burns)
     (?:his|her|their) (?:head|face|knees?|chest) (?:to )?(?:strike|struck|hit|contact\w*|bump\w*)
@@ -75,8 +71,7 @@ _OUTCOMES = words(rf"""
     (?-i:[A-Z]{{1,2}}AS) (?:attended|on scene)
     # Death.
     (?:not|n't) be (?:revived|saved)|(?:not|n't) pull through|inquests?|fatal accident inquiry
-    tributes?
-    (?:no|without) (?:vital signs|signs? of life)|life extinct
+    tributes?|(?:no|without) (?:vital signs|signs? of life)|life extinct
     (?:death|the) toll (?:rose|has|stands)
     loved ones|wip(?:ed|ing) out (?:a|an entire) family|has been named|identified as the victim
     victim (?:was|has been) (?:named|identified)
@@ -89,8 +84,7 @@ _OUTCOMES = words(rf"""
     bereave\w+|condolences?|mourn\w*|griev\w+|vigil|obituary|tragic\w*|tragedy|undertakers?|corpses?
     (?:specially[ -]trained|family liaison|specialist) officers?|thoughts (?:are|remain|go)
     (?:formal|formally) identif\w+
-    (?:serious|major|forensic) (?:collision|crash) (?:\w+ )?(?:unit|team
-        |investigat\w+)
+    (?:serious|major|forensic) (?:collision|crash) (?:\w+ )?(?:unit|team|investigat\w+)
     kill(?:s|ed|ing)?|die[ds]|dying|dead|deaths?|deadly|(?:non-?)?fatal\w*|deceased|decedent|doa
     pronounced|perish\w+|succumb\w+|passed away|drowned|surviv\w+|lifeless|loss of life
     (?:lost|claimed|claiming|took|taking|cost) (?:\w+ ){{1,2}}(?:life|lives)
@@ -128,10 +122,10 @@ _OUTCOMES = words(rf"""
     signed a waiver
     {_MEDICS} (?:\w+ ){{0,2}}(?:arrived|called|requested|dispatched|summoned|responded|attended|took
         |refused|needed|required|crews?|service|on scene)
-    mri|(?:ct|cat) scans?|ventilator|ice pack|bandag\w+|band-?aids?|splint\w*|tourniquet|sutur\w+
+    mri|(?:ct|cat) scans?|ventilator|ice pack|bandag\w+|band-?aids?|splint(?:s|ed)?|tourniquet
+    sutur\w+
     (?:cervical|c)[ -](?:collar|spine)|neck brace|backboard|crutches|ibuprofen|tylenol|advil
-    painkillers?
-    walk[ -]in (?:cent\w+|facility)|p(?:a)?ediatric\w*|dentist|rehab\w*|ambo|hems
+    painkillers?|walk[ -]in (?:cent\w+|facility)|p(?:a)?ediatric\w*|dentist|ambo|hems
     (?:land|air) crews?
     (?:care|air|med|star)[ -]?(?:flight|evac)|physio\w*|orthop\w+|neurolog\w+|defibrillat\w+
     intubat\w+|health ?care|as a precaution
@@ -149,8 +143,7 @@ _OUTCOMES = words(rf"""
     according to an? claim|letter of representation
     repairs? (?:was|were|costs?|totall?ed) (?:about |around )?\d\w*
     # Clearance.
-    cleared the (?:road|roadway|highway|lanes|crash) (?:by|at|after|within)
-    re-?open\w*
+    cleared the (?:road|roadway|highway|lanes|crash) (?:by|at|after|within)|re-?open\w*
     (?:closed|shut|blocked|in place) (?:\w+ ){{0,4}}(?:until|overnight|for (?:most|much
         |the rest) of)
     delays (?:\w+ )?(?:eased|cleared)|clean-?up|(?:expected to|will|could) cost
@@ -208,7 +201,8 @@ _LOOK_ALIKES = words(rf"""
         |wrecker)
     {VEHICLE} (?:had )?transported (?:\w+ )?(?:gravel|sand|cargo|goods|fuel|logs|timber|livestock
         |a load)
-    (?:without|not stop to) exchang\w+|dislocated from
+    (?:without|not stop to) exchang\w+|dislocated from|infiniti fx|{VEHICLE} limped
+    all right (?:front|rear)
     all right (?:lanes?|side|turns?|wheels?|tires?)
     (?:felt|feeling) dizzy (?:and|before) (?:drift|veer|swerv|lost|los|cross|ran|left)\w*
     (?:a|more|less|very) pronounced|pronounced (?:curve|dip|slope|grade)|bodies of water
@@ -244,16 +238,15 @@ HINT = Phrases(
     (?:felt|feels?|feeling) (?:\w+ )?(?:good|well|bad|weak|off|better|worse)|pregnan\w+
     physically (?:fine|ok\w*|well|affected|sound|\w*harmed)|affected physically
     (?:his|her|their|good|ill) health|redness|(?:slight|minor) grazing|suffering|harm
-    (?:remained|lying|lay|laying|stayed|was) (?:\w+ )?on the ground|motionless|slumped|collapsed at
-    alive
-    (?:got|stood|get|stand) (?:back )?up|(?:not|n't) make it|recover(?:y|ing)|prognosis|vitals
+    (?:remained|lying|lay|laying|stayed|was) (?:\w+ )?on the ground|motionless|impaled|grazes
+    rehab\w*|slumped|collapsed at
+    alive|(?:got|stood|get|stand) (?:back )?up|(?:not|n't) make it|recover(?:y|ing)|prognosis|vitals
     # Remedies, and those who bring them.
     medicat\w+|medicines?|prescri\w+|oxygen|sling|ward|aid(?:ed|ing)?|tended|tending|freed|revive\w*
     (?:needed|need|offered|rendered|gave|requested|provided) (?:any )?(?:help|assistance)|check-?up
     (?:taken|carried|brought|rushed|flown|airlifted) to|precaution|evacuated|escaped|ordeal
     ambulances?|fire ?fighters?|fire (?:crews?|service|brigade|department|dept|and rescue)
-    responders?
-    rescue\w*|helicopter|sffd|lafd|fd|(?:call\w* |dial\w* )(?:911|999)|9-1-1|chaplain
+    responders?|rescue\w*|helicopter|sffd|lafd|fd|(?:call\w* |dial\w* )(?:911|999)|9-1-1|chaplain
     (?:crews?|units?) (?:attended|responded)|traffic resumed|precautionary
     appeal\w* for|urging witnesses|come forward|anyone (?:with|who)
     """),

@@ -25,8 +25,7 @@ _COLLIDES = rf"""
     bump(?:ed|ing)|mv[aci]|in an? (?:\S+ ){{0,3}}(?:collision|crash)
     (?:collision|crash|accident) (?:with|between|involving)|left the (?:road\w*|highway|carriageway)
     (?:{VEHICLE}|mc|auto|bike) (?:vs\.?|versus|into) \w+|shunt\w+|nudged|swiped|mow(?:ed|n) down
-    toppl\w+
-    wrecked|plummet\w+|careen\w+|cartwheel\w+|barrel+ed
+    toppl\w+|wrecked|plummet\w+|careen\w+|cartwheel\w+|barrel+ed
     (?:tapped|scraped|grazed|brushed) (?:the|an?|v\d)
     lost control|pile-?up|(?:caught|on) fire|into flames|trapped|pinned
 """
@@ -41,8 +40,7 @@ _NOT_AN_EVENT = Phrases(
     (?:following|from|by) (?:the )?air ?bags? deploy\w+
     involved in the|{PERSON} (?:of|in|from) (?:the |an? )?(?:other |second )?{VEHICLE}
     (?:exited|exiting) (?:the|his|her|their) (?:\w+ )?(?:{VEHICLE}|av)|wind (?:was )?knocked
-    knocked out
-    (?:walking|moving) around|(?:un)?able to (?:move|drive)|passed out
+    knocked out|(?:walking|moving) around|(?:un)?able to (?:move|drive)|passed out
     pulled (?:over|out of the wreck\w*|from|free|a muscle)
     """)
 )
@@ -98,12 +96,10 @@ CIRCUMSTANCES = Phrases(
     continu\w+ (?:on|down|straight)|(?:to the|going|facing) (?:north|south|east|west|left|right)
     oncoming|ahead|behind|in front|wrong[ -]way|dart\w+|(?:ran|walked|rode) (?:across|out)
     without looking|interven\w+|nowhere|(?:no|enough) (?:time|room)|stepp\w+ (?:into|off|out)
-    jaywalk\w*
-    (?:drove|rode|sped|ran) (?:away|off)|hit[ -]and[ -]run|pursuit|flee\w*
+    jaywalk\w*|(?:drove|rode|sped|ran) (?:away|off)|hit[ -]and[ -]run|pursuit|flee\w*
     # What people were doing until the crash, and their state.
     (?:was|were|been) (?:not )?\w{{2,}}ing|at the time
-    (?:before|prior to) (?:the )?(?:crash|collision
-        |impact|contact)
+    (?:before|prior to) (?:the )?(?:crash|collision|impact|contact)
     (?:saw|see|seen|observed|heard|noticed?) (?:it|him|her|them)|unaware|blind spot
     (?:not|never) hear|sirens?|epilep\w+|into the (?:street|path)|had just|pillar|obscur\w+
     obstruct\w+|realis\w+|realiz\w+|view|thought
