@@ -46,7 +46,8 @@ class Allowance:
         rate, provider = self._lane.rate, self._lane.provider
         held = rate.held_until - monotonic()
         # A shorter hold is over before any other process would hear of it.
-        rate.hold(monotonic() + allowances.share_hold(db, provider, held if held > 1 else 0))
+        if heard := allowances.share_hold(db, provider, held if held > 1 else 0):
+            rate.hold(monotonic() + heard)
         tickets = [ticket for ticket in self._waiting if not ticket.delay.done()]
         if limits.max_cost is not None and tickets:
             tickets = self._affordable(db, tickets, limits.max_cost)

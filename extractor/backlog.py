@@ -76,6 +76,9 @@ class Backlog:
         self._waiting.extendleft(reversed(passed))
         return list(pack.values())
 
+    def put_back(self, items: Iterable[Item]) -> None:
+        self._waiting.extendleft(items)
+
     def forget(self, ids: Iterable[int]) -> None:
         for work_id in ids:
             self._held.pop(work_id, None)

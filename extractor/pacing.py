@@ -20,6 +20,12 @@ QUIET = 30
 STRETCH = 5
 """The fewest accepted requests from which a rate is worked out."""
 
+ONE_PROCESS = 100
+"""Requests a second that one process sends with ease."""
+
+UNHINDERED = 500
+"""At a limit, creeping up meets a refusal in fewer requests than this."""
+
 
 class Window:
     """The number of requests in flight. It widens until replies slow down, which means that
@@ -85,6 +91,15 @@ class Rate:
         self._testing = False
         self._best = 0.0  # The highest limit measured since the rate last settled, or 0.
 
+    @property
+    def is_low(self) -> bool:
+        """The provider's limit is what holds this process back, so more would not help."""
+        return self._wave or (self.per_second < ONE_PROCESS and self._quiet < UNHINDERED)
+
+    def expect_more(self) -> None:
+        """Others have stopped sending, so look for the limit as quickly as at first."""
+        self._best = 0.0
+
     def delay(self, now: float) -> float:
         """Seconds until the next request may go."""
         return max(0.0, self._next_at - now, self.held_until - now)
@@ -131,7 +146,7 @@ class Rate:
 
     def _growth(self) -> float:
         if not self._best:
-            return min(0.04, 1 / self.per_second)
+            return min(0.1, 1 / self.per_second)
         # A probe ends in a refusal, so it must be rare in requests as well as in seconds.
         span = max(60, 2 * self.per_second)
         return (0.04 + 0.12 * min(self._quiet / span, 2.5) ** 3) / span

@@ -8,7 +8,7 @@ from time import monotonic
 from extractor.allowance import Allowance, Ticket
 from extractor.backlog import Backlog
 from extractor.lane import Lane
-from extractor.reading import Call, Cause, Failure, PauseError, Reader, Reading, Request
+from extractor.reading import Call, Cause, Failure, PauseError, Reader, Reading, Request, Status
 from extractor.watch import Watch
 from featurestore.answers import Answer
 from featurestore.queue.leases import Item
@@ -22,7 +22,7 @@ _QUEUED = 2
 
 
 class _StoppedError(Exception):
-    """The batch has stopped, so what is left of a read goes back to the queue."""
+    """This process has stopped sending, so what is left of a read goes back to the queue."""
 
 
 class Reads:
@@ -66,6 +66,12 @@ class Reads:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
+    def saw_call(self, call: Call) -> None:
+        self.calls_in_flight -= 1
+        self.watch.saw_call(call, monotonic())
+        if call.status is Status.RATE_LIMITED:
+            self._wake()  # The other processes should hear of it soon.
+
     def dequeue(self, gate: "_Gate") -> None:
         self._queued.discard(gate)
         if not self.start_more() and not self.backlog.drained:
@@ -93,7 +99,7 @@ class Reads:
             self.watch.pause = pause
             self.may_send = False
         except _StoppedError:
-            pass
+            self.backlog.put_back(unread.values())
         except Exception as error:
             # Only its type is kept: a library's message may hold a key.
             detail = f"Reading it raised {type(error).__name__}."
@@ -147,8 +153,7 @@ class _Permit:
     def settle(self, call: Call) -> None:
         reads = self.gate.reads
         self.hand_back(call)
-        reads.calls_in_flight -= 1
-        reads.watch.saw_call(call, monotonic())
+        reads.saw_call(call)
         items = (self.gate.items[index] for index in self.ticket.request.indexes)
         reads.results.calls.append(
             CallRecord(

@@ -15,6 +15,7 @@ from time import monotonic
 from extractor.allowance import Allowance
 from extractor.backlog import AT_ONCE
 from extractor.lane import lane_to
+from extractor.lead import Lead
 from extractor.readers import open_reader, provider_of
 from extractor.reading import Reader
 from extractor.reads import Reads
@@ -118,15 +119,17 @@ class _Run:
         self._allowance = Allowance(lease, lane, batch.limits, self._woken.set)
         self._watch = Watch(extractor.definition.fields, batch.reached_provider)
         self._reads = Reads(reader, lane, self._allowance, self._watch, self._woken.set)
+        self._lead = Lead(batch.id, lane.rate)
         self._warning: str | None = None
-        self._store_lost = self._winding_down = False
+        self._store_lost = self._winding_down = self._standing_by = False
         self._ticked_at = self._reclaim_at = monotonic()
 
     async def run(self, stop: Stop) -> None:
         reads = self._reads
         try:
             while not stop:
-                reads.may_start = self._tick()
+                reads.may_start = self._tick() and not self._standing_by
+                reads.may_send = not (self._standing_by or self._watch.pause)
                 if self._batch.state is not State.RUNNING:
                     break
                 reads.start_more()
@@ -137,7 +140,8 @@ class _Run:
             while reads.calls_in_flight and monotonic() < min(until, stop.deadline):
                 self._tick()
                 await self._next_tick()
-            await asyncio.sleep(SHORTEST_TICK)  # For the last replies to reach `results`.
+            if not reads.idle:
+                await asyncio.sleep(SHORTEST_TICK)  # For the last replies to reach `results`.
         finally:
             await reads.cancel()
             reads.backlog.close()
@@ -171,14 +175,16 @@ class _Run:
         saved = reads.results.ids()
         with self._store.write() as db:
             lock_purse(db, self._batch)
+            if self._batch.on_workers:
+                self._standing_by = self._lead.is_anothers(db, leaving=self._winding_down)
             # A commit that broke off may have claimed work that this process never heard of.
-            if not leases.renew(db, self._lease) or self._store_lost:
+            if not leases.renew(db, self._lease) or self._store_lost or self._standing_by:
                 backlog.forget_waiting()
                 leases.release(db, self._lease, keep=backlog.started())
             save_results(db, self._batch, reads.results)
             backlog.forget(saved)
             self._report(db)
-            stopping = self._winding_down or self._watch.pause
+            stopping = self._winding_down or self._standing_by or self._watch.pause
             claimed = [] if stopping else self._claim(db, len(saved))
             batch = get_batch(db, self._batch.id)
             granted = self._allowance.decide(db, batch.limits)

@@ -14,8 +14,7 @@ from featurestore.queue.views import EXTRACTOR_NAME
 from featurestore.queue.workers import count_workers
 from featurestore.store import Store
 from featurestore.tables import answers, datasets, extractors
-from featurestore.wording import counted
-from featurestore.wording import dollars
+from featurestore.wording import counted, dollars
 
 DECLINED = "declined"
 

@@ -122,7 +122,8 @@ calls = Table(
     Column("reply", Text),
 )
 
-# When the last request to a model at an address was due, from any process.
+# When the last request to a model at an address was due, from any process. A batch's lead
+# has a row here too, with only `held_until`.
 limits = Table(
     "limits",
     metadata,

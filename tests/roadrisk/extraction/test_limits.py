@@ -5,7 +5,9 @@ import pytest
 from sqlalchemy import select
 
 import roadrisk
-from featurestore.queue.tables import leases, metadata
+from extractor.jobs import start_all_batches
+from featurestore.queue import leads
+from featurestore.queue.tables import leases, metadata, work
 from roadrisk import RoadriskError
 from roadrisk.extraction import start
 from tests.support.batches import assert_answered, load_narratives
@@ -108,6 +110,28 @@ def test_retry_after_stops_every_request_for_that_long(sqlite_store, provider, l
     refused = [request.at for request in provider.requests if request.status == 429]
     assert min(r.at for r in provider.requests if r.status == 200) > min(refused) + 2
     assert len(refused) <= 8
+
+
+def test_a_worker_that_stands_by_hands_its_texts_back_and_later_goes_on(team, provider, llm):
+    load_narratives(80)
+    provider.latency = 0.5
+    batch = roadrisk.enqueue("d", **llm)
+    worker = start_all_batches(team)
+    wait_until(lambda: provider.requests, "a request")
+
+    def holds_nothing():
+        with team.write() as db:
+            leads.take(db, batch.id)
+            leads.renew(db, batch.id)
+            return not db.scalar(select(work.c.id).where(work.c.lease_id.is_not(None)))
+
+    wait_until(holds_nothing, "it to hand its texts back")
+    assert roadrisk.status(batch.id).answered == len(provider.requests) < 80
+    with team.write() as db:
+        leads.pass_on(db, batch.id)
+    assert worker.wait(90)
+    assert_answered(80)
+    assert len(provider.requests) == 80
 
 
 @pytest.mark.parametrize(
