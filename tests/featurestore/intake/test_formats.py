@@ -172,7 +172,7 @@ def test_too_many_columns_are_refused():
         (b"\xef\xbb\xbf\r\n\r\n", "is empty"),
         (b"id,narrative,severity\n", "no rows"),
         (b"1,2024-01-05,dry\n2,2024-01-06,wet\n", "Add a header row"),
-        (gzip.compress(TABLE.encode())[:-12], "Cannot read"),
+        (gzip.compress(TABLE.encode(), mtime=0)[:-12], "Cannot read"),
         (b"PK\x03\x04 cut short", "Cannot read"),
         (b"PAR1 cut short", "Cannot read"),
         (b"\xd0\xcf\x11\xe0 cut short", "Cannot read"),
