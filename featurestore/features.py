@@ -69,10 +69,15 @@ class Features:
         return select(*columns).select_from(source)
 
     def unpack(self, piece: pa.Table) -> pa.Table:
-        columns = dict(zip(piece.column_names, piece.columns, strict=True))
+        # Copies, since any one of a piece's own columns would keep all its JSON in memory.
+        columns = {
+            name: pa.concat_arrays(piece[name].chunks)
+            for name in piece.column_names
+            if name not in ("fields", "answer")
+        }
         for name in columns.keys() & CLOCK_FIELDS:
             columns[name] = columns[name].cast(pa.float64())
-        columns |= field_columns(columns.pop("fields"), self.inputs)
+        columns |= field_columns(piece["fields"], self.inputs)
         if self.extractor:
-            columns |= answer_columns(columns.pop("answer"), self.answers)
+            columns |= answer_columns(piece["answer"], self.answers)
         return pa.table(columns)

@@ -1,5 +1,6 @@
 """Features for a user's own (id, time) rows, each as it was known at that time."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import numpy as np
@@ -9,13 +10,19 @@ import pyarrow.compute as pc
 
 from featurestore.arrow import TIME
 from featurestore.datasets import Dataset
+from featurestore.dialect.backend import Query
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
 from featurestore.features import Features, valid_at
 from featurestore.fields import CLOCK_FIELDS
 from featurestore.frames import to_frame
+from featurestore.spill import buckets_of
 from featurestore.store import Store
 from featurestore.tables import reports
+
+PART_ROWS = 20_000
+READERS = 2
+"""While the database finds one part, another is being unpacked."""
 
 _HAS_ZONE = r"[T ]\d.*(?:Z|[+-]\d\d(?::?\d\d)?)$"
 
@@ -31,30 +38,46 @@ def features_at(
 ) -> pd.DataFrame:
     """A row for each id and time, in order. It is empty where nothing was known yet."""
     features = Features.of(dataset, extractor)
-    pairs = store.backend.pairs(
-        _as_ids(ids), pa.array(to_utc(times, dataset.roles.timezone), TIME, safe=False)
-    )
+    moments = pa.array(to_utc(times, dataset.roles.timezone), TIME, safe=False)
+    asked = pa.table({"id": _as_ids(ids), "time": moments})
+    # In the order in which they were stored, each page of reports is fetched only once.
+    order = np.argsort(buckets_of(asked["id"]), kind="stable")
+
+    queries = [
+        _query(store, dataset, features, asked.take(order[start : start + PART_ROWS]), start, text)
+        for start in range(0, len(asked) or 1, PART_ROWS)
+    ]
+
+    def read(share: list[Query]) -> pa.Table:
+        return pa.concat_tables(map(features.unpack, store.stream(*share)))
+
+    shares = filter(None, (queries[reader::READERS] for reader in range(READERS)))
+    with ThreadPoolExecutor(READERS) as pool:
+        found = pa.concat_tables(pool.map(read, shares))
+    sources = np.full(len(asked), -1)
+    sources[order[found["position"].cast(pa.int64()).to_numpy()]] = np.arange(len(found))
+    taken, ordered = pa.array(sources, mask=sources < 0), {}
+    for name in found.column_names:  # One at a time, so that only one column is ever held twice.
+        if name not in ("position", "seen", "answered", "is_crash"):
+            ordered[name] = found[name].take(taken)
+        found = found.drop_columns(name)
+    return to_frame(pa.table(ordered))
+
+
+def _query(
+    store: Store, dataset: Dataset, features: Features, asked: pa.Table, start: int, text: bool
+) -> Query:
+    pairs = store.backend.pairs(*(column.combine_chunks() for column in asked.columns))
     source = pairs.join(
         reports,
         (reports.c.dataset_id == dataset.id)
         & (reports.c.incident_id == pairs.c.id)
         & valid_at(reports, pairs.c.time),
     )
-    columns = [pairs.c.position, reports.c.known_at]
+    columns = [(pairs.c.position + (start - 1)).label("position"), reports.c.known_at]
     columns += reports.c[CLOCK_FIELDS] if dataset.roles.time else [reports.c.report_count]
     columns += [reports.c.masked.label("text")] if text else []
-    pieces = store.stream(features.select(source, reports, *columns))
-    found = pa.concat_tables(map(features.unpack, pieces))
-
-    rows = np.full(len(ids), -1)
-    rows[found["position"].cast(pa.int64()).to_numpy() - 1] = np.arange(len(found))
-    order = pa.array(rows, mask=rows < 0)
-    ordered = {}
-    for name in found.column_names:  # One at a time, so that only one column is ever held twice.
-        if name not in ("position", "seen", "answered", "is_crash"):
-            ordered[name] = found[name].take(order)
-        found = found.drop_columns(name)
-    return to_frame(pa.table(ordered))
+    return features.select(source, reports, *columns)
 
 
 def to_utc(times: pd.Series, zone: str | None) -> pd.Series:

@@ -6,9 +6,16 @@ from typing import IO
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 BUCKETS = 256
 PIECE_ROWS = 20_000
+
+
+def buckets_of(ids: pa.ChunkedArray) -> NDArray[np.uint16]:
+    """A load stores incidents in the order of their buckets."""
+    hashes = map(zlib.crc32, ids.fill_null("").cast(pa.binary()).to_pylist())
+    return (np.fromiter(hashes, np.uint32, len(ids)) % BUCKETS).astype(np.uint16)
 
 
 class Spill:
@@ -23,8 +30,7 @@ class Spill:
             self._write(table)
 
     def _write(self, table: pa.Table) -> None:
-        ids = table["incident_id"].cast(pa.binary()).to_pylist()
-        buckets = np.fromiter(map(zlib.crc32, ids), np.uint32, len(ids)) % BUCKETS
+        buckets = buckets_of(table["incident_id"])
         table, start = table.take(np.argsort(buckets, kind="stable")), 0
         for bucket, size in enumerate(np.bincount(buckets).tolist()):
             for batch in table.slice(start, size).to_batches() if size else ():

@@ -46,13 +46,13 @@ class Store:
         with self.outages(), self.engine.connect() as db:
             yield db
 
-    def stream(self, query: Query) -> Iterator[pa.Table]:
-        """A result of any size, as one or more Arrow tables."""
+    def stream(self, *queries: Query) -> Iterator[pa.Table]:
+        """Results of any size and the same columns, as one or more Arrow tables."""
         from featurestore.arrow import schema_of
 
-        schema = schema_of(query)
+        schema = schema_of(queries[0])
         with self.outages():
-            pieces = self.backend.stream(self.engine, query, schema)
+            pieces = self.backend.stream(self.engine, queries, schema)
             yield next(pieces, schema.empty_table())
             yield from pieces
 

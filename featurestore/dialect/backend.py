@@ -50,8 +50,10 @@ class Backend(Protocol):
     def pairs(self, ids: pa.Array, times: pa.Array) -> FromClause:
         """Rows of `position` (from 1), `id` and `time` to join with, needing no right to write."""
 
-    def stream(self, engine: Engine, query: Query, schema: pa.Schema) -> Iterator[pa.Table]:
-        """A large result, in pieces."""
+    def stream(
+        self, engine: Engine, queries: Sequence[Query], schema: pa.Schema
+    ) -> Iterator[pa.Table]:
+        """Large results, one after another, in pieces."""
 
     def read_only(self, engine: Engine, sql: str) -> AbstractContextManager[Cursor]:
         """Run a user's query so that the database itself refuses any change."""

@@ -38,6 +38,9 @@ SCHEMA = "roadrisk_store"
 _SESSION = (
     f"SET search_path = {SCHEMA}, public; SET TimeZone = UTC; SET DateStyle = ISO; SET jit = off"
 )
+_BULK = "SET work_mem = '128MB'"
+# For a list of ids, the planner would read the whole table where the index is ten times quicker.
+_LOOK_UPS = "SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_memoize = off"
 # Without these, a server that vanishes leaves its clients waiting for hours.
 _PATIENCE = {
     "connect_timeout": "10",
@@ -125,22 +128,14 @@ class Postgres:
         rows = func.unnest(*arrays).table_valued(*columns, with_ordinality="position")
         return rows.render_derived("pairs")
 
-    def stream(self, engine: Engine, query: Query, schema: pa.Schema) -> Iterator[pa.Table]:
+    def stream(
+        self, engine: Engine, queries: Sequence[Query], schema: pa.Schema
+    ) -> Iterator[pa.Table]:
         """Through ADBC, which fills Arrow arrays without making a Python object for each value."""
         import pyarrow as pa
         from adbc_driver_postgresql import dbapi
         from psycopg.conninfo import make_conninfo
-        from sqlalchemy.dialects.postgresql import psycopg
 
-        compiled = query.compile(dialect=psycopg.dialect(paramstyle="numeric_dollar"))  # type: ignore[no-untyped-call]
-        values = [compiled.params[name] for name in compiled.positiontup or ()]
-        cells = [
-            pa.ListArray.from_arrays([0, len(value)], value)
-            if isinstance(value, pa.Array)
-            else pa.array([value])
-            for value in values
-        ]
-        parameters = pa.record_batch(cells, names=list(map(str, range(len(cells)))))
         _, settings = engine.dialect.create_connect_args(engine.url)
         settings.pop("context")
         # Not the URL: libpq and SQLAlchemy read a + or a space in one differently.
@@ -150,10 +145,12 @@ class Postgres:
                 dbapi.connect(address, autocommit=True) as db,
                 db.cursor() as cursor,
             ):
-                cursor.executescript(f"{_SESSION}; SET work_mem = '128MB'")
-                cursor.execute(str(compiled), parameters if cells else None)
-                for batch in cursor.fetch_record_batch():
-                    yield pa.table(batch.columns, names=schema.names).cast(schema)
+                for query in queries:
+                    sql, arrays = _for_adbc(engine, query)
+                    cursor.executescript(f"{_SESSION}; {_BULK if arrays is None else _LOOK_UPS}")
+                    cursor.execute(sql, arrays)
+                    for batch in cursor.fetch_record_batch():
+                        yield pa.table(batch.columns, names=schema.names).cast(schema)
         except (dbapi.OperationalError, OSError) as error:
             raise StoreUnavailableError(f"Postgres broke off a read: {error}") from None
 
@@ -184,6 +181,23 @@ class Postgres:
             db.exec_driver_sql(f"VACUUM FULL ANALYZE {names}")
             db.exec_driver_sql("VACUUM FULL pg_statistic")  # The former samples of ids.
         return not held
+
+
+def _for_adbc(engine: Engine, query: Query) -> tuple[str, pa.RecordBatch | None]:
+    """ADBC streams only a query with no parameters, so psycopg quotes any but whole arrays."""
+    import pyarrow as pa
+    from psycopg import ClientCursor
+
+    compiled = query.compile(engine)
+    arrays = {name: value for name, value in compiled.params.items() if isinstance(value, pa.Array)}
+    sql = str(compiled)
+    for number, name in enumerate(arrays, 1):
+        sql = sql.replace(f"%({name})s", f"${number}")
+    with closing(engine.raw_connection()) as pooled:
+        connection: Any = pooled.driver_connection
+        sql = ClientCursor(connection).mogrify(sql, compiled.params)
+    cells = {name: pa.ListArray.from_arrays([0, len(each)], each) for name, each in arrays.items()}
+    return sql, pa.record_batch(cells) if cells else None
 
 
 def _configure(connection: Any, _: object) -> None:

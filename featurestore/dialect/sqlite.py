@@ -101,13 +101,17 @@ class Sqlite:
         )
         return rows.cte("pairs").prefix_with("MATERIALIZED")
 
-    def stream(self, engine: Engine, query: Query, schema: pa.Schema) -> Iterator[pa.Table]:
+    def stream(
+        self, engine: Engine, queries: Sequence[Query], schema: pa.Schema
+    ) -> Iterator[pa.Table]:
         from featurestore.arrow import from_rows
 
-        with engine.connect() as db, closing(db.execute(query)) as result:
-            # The driver's own rows: Arrow parses times far faster than SQLAlchemy does.
-            while rows := result.cursor.fetchmany(20_000):
-                yield from_rows(rows, schema)
+        with engine.connect() as db:
+            for query in queries:
+                with closing(db.execute(query)) as result:
+                    # The driver's own rows: Arrow parses times far faster than SQLAlchemy does.
+                    while rows := result.cursor.fetchmany(20_000):
+                        yield from_rows(rows, schema)
 
     @contextmanager
     def read_only(self, engine: Engine, sql: str) -> Iterator[Cursor]:

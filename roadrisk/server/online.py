@@ -23,10 +23,17 @@ class OnlineScorer:
     def __init__(self, store: Store, limits: dict[str, Any]) -> None:
         self._store, self._limits = store, limits
         self._kept: dict[Hashable, Scorer] = {}
-        self._opening = threading.Lock()
+        self._opening, self._computing = threading.Lock(), threading.Lock()
 
     def score(self, request: ScoreRequest) -> Scores:
         scorers = self._scorers(request.models)
+        if any(each.extractor and each.extractor.definition.kind != "student" for each in scorers):
+            return self._score_with(scorers, request)
+        # With no LLM to wait for, threads that take turns finish twice as soon as ones that mingle.
+        with self._computing:
+            return self._score_with(scorers, request)
+
+    def _score_with(self, scorers: list[Scorer], request: ScoreRequest) -> Scores:
         record = Columns(scorer.dataset for scorer in scorers).respell(request.report)
         # Models with the same inputs share the work of making them, which is half of it all.
         inputs: dict[Hashable, pd.DataFrame] = {}

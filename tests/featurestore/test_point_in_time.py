@@ -160,3 +160,13 @@ def test_the_command_joins_a_file(store, cli, tmp_path):
         ["007", "30", "The car struck a tree."],
         ["007", "", ""],
     ]
+
+
+def test_rows_read_in_many_parts_come_back_in_their_own_order(store, monkeypatch):
+    monkeypatch.setattr("featurestore.point_in_time.PART_ROWS", 7)
+    load(*(crash(f"it's {n}% \\", speed=n) for n in range(40)))
+    wanted = [*range(39, -1, -1), 3, 3, 99]
+    ids = [f"it's {n}% \\" for n in wanted]
+    joined = roadrisk.join("d", pd.DataFrame({"incident_id": ids, "time": "2025-01-01"}))
+    assert joined["speed"].fillna(99).tolist() == wanted
+    assert roadrisk.join("d", joined[["incident_id", "time"]][:0]).empty
