@@ -36,7 +36,7 @@ def test_nothing_of_an_erased_incident_is_left_in_the_stores_bytes(store, reques
     with Provider() as provider:
         monkeypatch.setenv("OPENAI_API_KEY", provider.key)
         echo = type(JUNK)(content="No JSON about the quillwort hedge.")
-        provider.rule = lambda request: echo if "quillwort" in request.texts[0] else None
+        provider.rule = lambda request: echo if "quillwort" in str(request.texts) else None
         roadrisk.extract("d", model="openai/test", api_base=provider.url, name="llm", pack=5)
     answer_all(store, read=lambda text: {"factors": [text]})
     load(*others, mask="Code purple")

@@ -38,7 +38,8 @@ def test_a_browser_shows_narratives_as_text_and_fetches_nothing(trained, tmp_pat
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))
         page.goto(path.as_uri())
-        assert page.title() == "<i>Title</i>"
+        assert page.title() == page.locator("h1").inner_text() == "<i>Title</i>"
+        assert page.locator("dd").last.inner_text() == "<b>d</b>"
         assert HOSTILE in page.locator(".case").first.inner_text()
         assert page.locator(".case").first.locator("mark").all_inner_texts() == [
             "<img src=x>",
