@@ -5,7 +5,7 @@ import difflib
 from numbers import Real
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from featurestore.errors import RoadriskError
@@ -22,6 +22,8 @@ def split_list(value: object) -> object:
 
 Names = Annotated[tuple[str, ...], BeforeValidator(split_list)]
 """A list, or one string with commas between its items. Quote an item that holds a comma."""
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Options(BaseModel):

@@ -1,12 +1,13 @@
 """What each column of a file means, and how its values are to be read."""
 
 import functools
+import os
 import re
 import unicodedata
 import zoneinfo
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, field_validator
 
@@ -117,6 +118,11 @@ class Roles(Options):
         if not isinstance(options, dict):
             raise RoadriskError(f"{path} must hold one role a line, such as `text: narrative`.")
         return cls.parse(**{name.replace("-", "_"): value for name, value in options.items()})
+
+    @classmethod
+    def given(cls, options: dict[str, Any], file: str | os.PathLike[str] | None) -> "Roles":
+        """What a user gave: keywords, which come before those in a roles file."""
+        return cls.parse(**options).over(cls.from_file(Path(file)) if file else None)
 
     def over(self, other: "Roles | None") -> "Roles":
         """These roles, with `other` filling in what they leave unsaid."""

@@ -5,8 +5,9 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from featurestore.options import Positive
 from modeling.duration.options import DurationOptions
-from modeling.methods.options import Listed, Method, Positive
+from modeling.methods.options import Listed, Method
 
 Target = Literal["severity", "duration"]
 

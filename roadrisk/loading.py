@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 from featurestore.datasets import find_dataset
@@ -62,7 +61,7 @@ def load(
     row that differs from its stored form is an "update" or a "correction".
     """
     check_name("dataset", dataset)
-    given = Roles.parse(**roles).over(Roles.from_file(Path(roles_file)) if roles_file else None)
+    given = Roles.given(roles, roles_file)
     store = connect(db)
     earlier = find_dataset(store, dataset)
     remembered, known = (earlier.roles, earlier.fields) if earlier else (None, ())

@@ -44,7 +44,7 @@ def predict(
     """
     limits = {name: options.pop(name) for name in options.keys() - Roles.model_fields}
     Limits.parse(**limits)
-    roles = Roles.parse(**options).over(Roles.from_file(Path(roles_file)) if roles_file else None)
+    roles = Roles.given(options, roles_file)
     if (source is None) == (text is None):
         raise RoadriskError("Name one dataset or file to score, or give one narrative as --text.")
     if out:

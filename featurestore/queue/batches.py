@@ -16,13 +16,12 @@ from sqlalchemy import (
 from featurestore.dialect import backend
 from featurestore.dialect.backend import Query
 from featurestore.errors import NotFoundError
-from featurestore.options import Options
+from featurestore.options import Options, Positive
 from featurestore.queue.tables import PENDING, batch_work, batches, work
 from featurestore.store import Store
 from featurestore.tables import answers, datasets
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 def _two_prices(value: Any) -> Any:

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from featurestore.options import split_list
+from featurestore.options import Positive, split_list
 
 Learner = Literal[
     "xgboost",
@@ -32,7 +32,6 @@ Item = TypeVar("Item")
 
 
 Listed = Annotated[tuple[Item, ...], BeforeValidator(split_list)]
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Method(BaseModel):
