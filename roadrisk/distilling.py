@@ -80,7 +80,7 @@ def distill(
         Path(out).write_bytes(data)
 
     student = weights.loads(data, fields)
-    results = ((text, student.read_text(text)) for text in held_out)
+    results = zip(held_out, student.read_texts(held_out), strict=True)
     read = {text: result for text, result in results if isinstance(result, Reading)}
     fair = [text for text in read if not read[text].seen]
     ours = _frame([read[text] for text in fair], student)

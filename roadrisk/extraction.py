@@ -118,12 +118,14 @@ def _ask_student(store: Store, extractor: StoredExtractor, texts: list[str]) -> 
     """Nothing is stored: a student reads a text faster than its answer can be looked up."""
     from extractor.students import open_student
 
-    student, answers = open_student(store, extractor), {}
-    for text in texts:
-        if isinstance(reading := student.read_text(text), Reading):
-            key = text_key(text)
-            answers[key] = Answer(key, reading.values, reading.is_crash, reading.seen)
-    return answers
+    readings = zip(
+        map(text_key, texts), open_student(store, extractor).read_texts(texts), strict=True
+    )
+    return {
+        key: Answer(key, reading.values, reading.is_crash, reading.seen)
+        for key, reading in readings
+        if isinstance(reading, Reading)
+    }
 
 
 def _create(store: Store, name: str, ids: Ids, options: dict[str, Any], on_workers: bool) -> int:

@@ -64,7 +64,7 @@ def triage(
 
     refresh_masking(store, incidents)
     texts = dict.fromkeys(latest_texts(store, incidents, SAMPLE).values())
-    readings = [*map(open_student(store, readers[0]).read_text, texts)]
+    readings = open_student(store, readers[0]).read_texts(texts)
     scored = [each for each in readings if isinstance(each, Reading) and each.is_crash]
     if not scored:
         raise RoadriskError(

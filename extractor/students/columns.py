@@ -56,14 +56,18 @@ class Scale:
             np.array([cut_above(estimates, below) for below in counts.cumsum()[:-1]]), levels
         )
 
-    def decode(self, field: Field, estimate: Floats) -> Any:
+    def decode(self, field: Field, estimates: Floats) -> list[Any]:
+        """A value for each row."""
+        options = field.values
         if field.kind is Kind.CHOICE:
-            return field.values[estimate.argmax()]
+            return [options[best] for best in estimates.argmax(axis=1).tolist()]
         if field.kind is Kind.CHOICES:
-            likeliest = np.argsort(-estimate)[: self.levels[0]]
-            return [field.values[item] for item in likeliest if estimate[item] > self.cuts[0]]
-        level = int(self.levels[self.cuts.searchsorted(estimate[0])])
-        return bool(level) if field.kind is Kind.FLAG else level
+            likeliest = np.argsort(-estimates)[:, : self.levels[0]].tolist()
+            counts = (estimates > self.cuts[0]).sum(axis=1).tolist()
+            rows = zip(likeliest, counts, strict=True)
+            return [[options[item] for item in items[:count]] for items, count in rows]
+        levels = self.levels[self.cuts.searchsorted(estimates[:, 0])]
+        return list(levels.astype(bool if field.kind is Kind.FLAG else int).tolist())
 
 
 def cut_above(estimates: Floats, count: int) -> float:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from extractor.students.arrays import Codes, Floats, Mask, combine, distinct, look_up
+from extractor.students.arrays import Codes, Floats, Index, Mask, Owned, combine
 from extractor.students.tokens import Role, Tokens
 from featurestore.errors import RoadriskError
 
@@ -35,8 +36,8 @@ class Familiarity:
     expects_traffic: Mask
 
     @classmethod
-    def learn(cls, texts: Sequence[str], tokens: Sequence[Tokens]) -> Self:
-        terms, counts = np.unique(np.concatenate([*map(_terms, tokens)]), return_counts=True)
+    def learn(cls, texts: Sequence[str], tokens: Tokens) -> Self:
+        terms, counts = np.unique(_terms(tokens).codes, return_counts=True)
         shared = counts > 1
         if not shared.any():
             raise RoadriskError(
@@ -47,16 +48,26 @@ class Familiarity:
         traffic = np.mean([bool(_TRAFFIC.search(text)) for text in texts]) >= _NEARLY_ALL
         return cls(terms[shared], credits.clip(max=1).astype(np.float32), np.array(traffic))
 
-    def knows(self, text: str, tokens: Tokens) -> bool:
-        terms = _terms(tokens)
-        places, known = look_up(self.terms, terms)
-        doubtful = self.expects_traffic and not _TRAFFIC.search(text)
-        needed = _ENOUGH_WITHOUT_TRAFFIC if doubtful else _ENOUGH_CREDIT
-        return bool(self.credits[places[known]].sum() > needed * len(terms))
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.terms)
+
+    def knows(self, texts: Sequence[str], tokens: Tokens) -> list[bool]:
+        owners, terms = _terms(tokens)
+        found, places = self._index.find(terms)
+        credits = np.bincount(owners[found], self.credits[places], len(texts))
+        shares = credits / np.bincount(owners, minlength=len(texts)).clip(1)
+        return [
+            share > _ENOUGH_WITHOUT_TRAFFIC
+            or (share > _ENOUGH_CREDIT and not (self.expects_traffic and not _TRAFFIC.search(text)))
+            for text, share in zip(texts, shares.tolist(), strict=True)
+        ]
 
 
-def _terms(tokens: Tokens) -> Codes:
+def _terms(tokens: Tokens) -> Owned:
     """Distinct words. Chinese characters go in twos, since every subject uses the same ones."""
-    codes, han = tokens.codes, tokens.roles == Role.HAN
-    words = codes[(tokens.roles == Role.WORD) | (tokens.roles == Role.VEHICLE)]
-    return distinct(np.append(words, combine(codes[:-1], codes[1:])[han[:-1] & han[1:]]))
+    words = tokens.where((tokens.roles == Role.WORD) | (tokens.roles == Role.VEHICLE))
+    han = tokens.roles == Role.HAN
+    twos = np.flatnonzero(han[:-1] & han[1:])
+    codes = np.append(words.codes, combine(tokens.codes[twos], tokens.codes[twos + 1]))
+    return Owned(np.append(words.owners, tokens.owners[twos]), codes).distinct()

@@ -1,12 +1,12 @@
 """What a student notices in a narrative: words and their counts, neighbours, and word order."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from extractor.students.arrays import Codes, Floats, Ints, combine, distinct, look_up
+from extractor.students.arrays import Codes, Floats, Index, Ints, Owned, combine, run_starts
 from extractor.students.tokens import Role, Tokens, code_of
 
 MAX_FEATURES = 40_000
@@ -17,27 +17,48 @@ _FOCUS = 0.4
 _FAMILY_SHARES = np.array([0.5, 0.25, 0.25])
 
 
-def notice(tokens: Tokens) -> list[Codes]:
-    """The text's features, each once, in three families."""
-    plain = tokens.codes[tokens.roles != Role.FILLER]
-    families = _counts(plain, tokens.vehicles), combine(plain[:-1], plain[1:]), _pairs(tokens)
-    return [combine(distinct(codes), family) for family, codes in enumerate(families)]
+class Vectors(NamedTuple):
+    """Texts as the rows of a sparse matrix, in the CSR form."""
+
+    values: Floats
+    places: Ints
+    starts: Ints
 
 
-def _counts(codes: Codes, vehicles: int) -> Codes:
+def notice(tokens: Tokens) -> Owned:
+    """Each text's features, once. Every family of every text counts as an owner."""
+    plain = tokens.where((tokens.roles != Role.FILLER) & (tokens.roles != Role.END))
+    families = _counts(plain, tokens.vehicles), _neighbours(plain), _pairs(tokens)
+    owners = [len(families) * each.owners + family for family, each in enumerate(families)]
+    codes = [combine(each.codes, family) for family, each in enumerate(families)]
+    return Owned(np.concatenate(owners), np.concatenate(codes)).distinct()
+
+
+def _counts(plain: Owned, vehicles: Ints) -> Owned:
     """A word's second and third uses are features of their own: they count the impacts."""
-    ordered = np.sort(np.append(codes, np.full(vehicles + 1, code_of("<vehicles>"), np.uint32)))
-    earlier = np.arange(len(ordered)) - ordered.searchsorted(ordered)
-    return combine(ordered, np.minimum(earlier, _MAX_COUNT - 1).astype(np.uint32))
+    marked = np.arange(len(vehicles)).repeat(vehicles + 1)
+    marks = np.full(len(marked), code_of("<vehicles>"), np.uint32)
+    keys = Owned(np.append(plain.owners, marked), np.append(plain.codes, marks)).keys()
+    places = np.arange(len(keys))
+    earlier = places - np.maximum.accumulate(places * run_starts(keys))
+    uses = np.minimum(earlier, _MAX_COUNT - 1).astype(np.uint32)
+    return Owned(keys >> 32, combine(keys.astype(np.uint32), uses))
 
 
-def _pairs(tokens: Tokens) -> Codes:
+def _neighbours(plain: Owned) -> Owned:
+    first = np.flatnonzero(plain.owners[:-1] == plain.owners[1:])
+    return Owned(plain.owners[first], combine(plain.codes[first], plain.codes[first + 1]))
+
+
+def _pairs(tokens: Tokens) -> Owned:
     """Words in the order that a sentence has them, so "front ... back" is not "back ... front"."""
     kept = tokens.roles < Role.VEHICLE
-    codes, sentences = tokens.codes[kept], np.cumsum(tokens.roles == Role.STOP)[kept]
-    later = np.arange(len(codes))[:, None] + np.arange(1, _REACH + 1)
-    first, gap = np.nonzero(np.append(sentences, np.full(_REACH, -1))[later] == sentences[:, None])
-    return combine(codes[first], codes[first + gap + 1])
+    owners, codes = tokens.where(kept)
+    sentences, places = (tokens.roles >= Role.STOP).cumsum()[kept], np.arange(len(codes))
+    later = np.minimum(np.bincount(sentences).cumsum()[sentences] - places - 1, _REACH)
+    first = places.repeat(later)
+    second = np.arange(len(first)) + (places + 1 + later - later.cumsum())[first]
+    return Owned(owners[first], combine(codes[first], codes[second]))
 
 
 @dataclass(frozen=True)
@@ -46,13 +67,11 @@ class Vocabulary:
     weights: Floats
 
     @classmethod
-    def learn(cls, texts: Sequence[list[Codes]]) -> Self:
-        codes, counts = np.unique(
-            np.concatenate([family for text in texts for family in text]), return_counts=True
-        )
+    def learn(cls, noticed: Owned, texts: int) -> Self:
+        codes, counts = np.unique(noticed.codes, return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:MAX_FEATURES]
         kept = np.sort(commonest[counts[commonest] > 1])
-        rarity = np.sqrt(1 + np.log((1 + len(texts)) / (1 + counts[kept])))
+        rarity = np.sqrt(1 + np.log((1 + texts) / (1 + counts[kept])))
         return cls(codes[kept], rarity.astype(np.float32))
 
     def focused(self, slopes: Floats) -> Self:
@@ -61,11 +80,16 @@ class Vocabulary:
         relative = strength / (np.median(strength) or 1)
         return replace(self, weights=(self.weights * (1 + relative) ** _FOCUS).astype(np.float32))
 
-    def weigh(self, families: list[Codes]) -> tuple[Ints, Floats]:
-        """A text as a sparse vector of length 1: the places of its features, and their values."""
-        places, known = look_up(self.codes, np.concatenate(families))
-        family = np.repeat(np.arange(len(families)), [len(codes) for codes in families])[known]
-        places = places[known]
-        values = self.weights[places]
-        squares = np.bincount(family, values**2, len(families))
-        return places, (values * np.sqrt(_FAMILY_SHARES[family] / squares[family])).astype("f4")
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.codes)
+
+    def weigh(self, noticed: Owned, texts: int) -> Vectors:
+        """Each text as a vector of length 1."""
+        found, places = self._index.find(noticed.codes)
+        owners, values = noticed.owners[found], self.weights[places]
+        families = len(_FAMILY_SHARES)
+        squares = np.bincount(owners, values**2, families * texts).reshape(texts, families)
+        scales = np.sqrt(_FAMILY_SHARES / np.where(squares, squares, 1)).ravel()
+        starts = owners.searchsorted(families * np.arange(texts + 1))
+        return Vectors((values * scales[owners]).astype(np.float32), places, starts)

@@ -10,22 +10,25 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from extractor.students.arrays import Codes, combine
+from extractor.students.arrays import Coder, Codes, Mask, combine
 from extractor.students.tokens import HAN
 
 Bytes = NDArray[np.uint8]
 
 _WORD = re.compile(rf"[^\W\d_{HAN}]+|\d+(?:\.\d+)?|[{HAN}]")
+_CODER = Coder(lambda piece: [zlib.crc32(word.encode()) for word in _WORD.findall(piece)])
 _HASHES = 128
 _SEEDS = combine(np.arange(_HASHES, dtype=np.uint32), 1)[:, None]
 _SHARED_RUNS = 0.45
 _FILTER_BITS = 1024
-_OWN_WORDS = 1 / 30
+_ONE_OWN_WORD_IN = 30
+_PADDING = np.zeros(3, np.uint32).tobytes()
 
 
 @dataclass(frozen=True)
@@ -39,22 +42,36 @@ class Fingerprints:
     @classmethod
     def learn(cls, texts: Sequence[str]) -> Self:
         coded = [_codes(text) for text in texts]
-        return cls(np.column_stack([*map(_min_hash, coded)]), np.array([*map(_bloom, coded)]))
+        filters = np.packbits([*map(_bloom, coded)], axis=1)
+        return cls(np.column_stack([*map(_min_hash, coded)]), filters)
+
+    @cached_property
+    def _holders(self) -> Bytes:
+        """For each bit of a filter, which texts have it."""
+        return np.unpackbits(self.words, axis=1).T.copy()
+
+    @cached_property
+    def _needs(self) -> NDArray[np.uint16]:
+        return np.array([*map(_to_share, self._holders.sum(axis=0).tolist())], np.uint16)
 
     def match(self, text: str) -> bool:
         codes = _codes(text)
-        agreeing = (self.runs == _min_hash(codes)[:, None]).view(np.uint8)
-        alike = self.words[agreeing.sum(axis=0, dtype=np.uint8) >= _SHARED_RUNS * _HASHES]
+        holders = self._holders.compress(_bloom(codes), axis=0)
+        shared = np.add.reduce(holders, dtype=np.uint8 if len(holders) < 256 else np.uint16)
+        [alike] = ((shared >= self._needs) | (shared >= _to_share(len(holders)))).nonzero()
         if not len(alike):
             return False
-        words = _bloom(codes)
-        fewer = np.minimum(_count(alike), _count(words))
-        return bool((fewer - _count(alike & words) <= _OWN_WORDS * fewer).any())
+        agreeing = self.runs[:, alike] == _min_hash(codes)[:, None]
+        return bool(agreeing.sum(axis=0).max() >= _SHARED_RUNS * _HASHES)
+
+
+def _to_share(words: int) -> int:
+    """How many of a text's words another must have, for it to be a part of that one."""
+    return words - words // _ONE_OWN_WORD_IN
 
 
 def _codes(text: str) -> Codes:
-    words = map(str.encode, _WORD.findall(text.casefold()))
-    return np.array([*map(zlib.crc32, words), 0, 0, 0], np.uint32)
+    return np.frombuffer(_CODER.join(text.casefold().split()) + _PADDING, np.uint32)
 
 
 def _min_hash(codes: Codes) -> Bytes:
@@ -62,9 +79,7 @@ def _min_hash(codes: Codes) -> Bytes:
     return np.asarray(combine(runs ^ _SEEDS, 0).min(axis=1) >> 8).astype(np.uint8)
 
 
-def _bloom(codes: Codes) -> Bytes:
-    return np.packbits(np.bincount(codes % _FILTER_BITS, minlength=_FILTER_BITS) > 0)
-
-
-def _count(filters: Bytes) -> NDArray[np.intp]:
-    return np.asarray(np.bitwise_count(filters).sum(axis=-1, dtype=np.intp))
+def _bloom(codes: Codes) -> Mask:
+    bits = np.zeros(_FILTER_BITS, bool)
+    bits.put(codes % _FILTER_BITS, True)
+    return bits

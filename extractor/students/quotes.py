@@ -1,17 +1,19 @@
 """Choosing the phrases that the teacher would quote, by scoring every short span of the text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
-from extractor.students.arrays import Floats, Ints, combine
+from extractor.students.arrays import Codes, Floats, Ints, Mask, combine, run_starts
 from extractor.students.columns import cut_above
 from extractor.students.tokens import Role, Tokens, tokenise
 
 _SLOT_BITS = 16
+_KINDS = np.arange(13, dtype=np.uint32)
 _MAX_TOKENS = 16
 _HINTS = 48
 _HINT_SPREAD = 0.5
@@ -29,77 +31,93 @@ class Quoter:
     student gives that many quotes as often as its teacher did."""
 
     @classmethod
-    def learn(
-        cls, texts: Sequence[str], tokens: Sequence[Tokens], quotes: Sequence[list[str]]
-    ) -> Self:
-        right = [_locate(*row) for row in zip(texts, tokens, quotes, strict=True)]
+    def learn(cls, texts: Sequence[str], quotes: Sequence[list[str]]) -> Self:
+        tokens = [tokenise([text]) for text in texts]
+        right = [_locate(*row) for row in zip(tokens, quotes, strict=True)]
         lengths = [last - first + 1 for spans in right for first, last in spans]
         if not lengths:
             return cls(np.zeros(2**_SLOT_BITS, np.float32), np.array(1), np.empty(0))
         longest = min(int(np.quantile(lengths, 0.95, method="higher")), _MAX_TOKENS)
         counts = np.array([len(spans) for spans in right])
         eager = cls(_fit(tokens, right, longest), np.array(longest), np.full(counts.max(), -np.inf))
-        chosen = [eager._best(text) for text in tokens]
+        chosen = [eager._best(text)[0] for text in tokens]
         cuts = []
         for rank in range(counts.max()):
             scores = np.array([spans[rank][0] for spans in chosen if len(spans) > rank])
             cuts.append(cut_above(scores, max(0, len(scores) - int((counts > rank).sum()))))
         return cls(eager.weights, eager.longest, np.array(cuts))
 
-    def quote(self, text: str, tokens: Tokens) -> list[str]:
-        spans = tokens.spans
-        found = (text[spans[first][0] : spans[last][1]] for _, first, last in self._best(tokens))
-        return list(dict.fromkeys(found))
+    def quote(self, tokens: Tokens) -> list[list[str]]:
+        """The quotes of each text."""
+        return [
+            list(dict.fromkeys([tokens.text[start:end] for _, start, end in spans]))
+            for spans in self._best(tokens)
+        ]
 
-    def _best(self, tokens: Tokens) -> list[tuple[float, int, int]]:
-        """The score, first token and last token of the best spans that do not overlap."""
-        firsts, lasts = _spans(tokens, int(self.longest))
-        scores = self.weights[_slots(tokens, firsts, lasts)].sum(axis=0)
-        chosen = []
+    def _best(self, tokens: Tokens) -> list[list[tuple[float, int, int]]]:
+        """For each text, the score, start and end of its best spans that do not overlap."""
+        firsts, lasts, whole = _spans(tokens, int(self.longest))
+        scores = np.where(whole, np.float32(0), np.float32(-np.inf))
+        for slots in _slots(tokens, firsts, lasts):
+            scores += self.weights.take(slots)
+        owners, openings = tokens.owners, np.flatnonzero(run_starts(tokens.owners))
+        chosen: list[list[tuple[float, int, int]]] = [[] for _ in openings]
+        going = np.ones(len(openings), bool)
         for cut in self.cuts:
-            if scores.max(initial=-np.inf) <= cut:
+            from_each = scores.max(axis=0)
+            top = np.maximum.reduceat(from_each, openings)
+            going &= top > cut
+            if not going.any():
                 break
-            best = scores.argmax()
-            chosen.append((float(scores[best]), firsts[best], lasts[best]))
-            scores[(firsts <= lasts[best]) & (lasts >= firsts[best])] = -np.inf
+            ties = np.flatnonzero(from_each == top[owners])
+            first = ties[ties.searchsorted(openings)]
+            last = first + scores[:, first].argmax(axis=0)
+            spans = top.tolist(), tokens.starts[first].tolist(), tokens.ends[last].tolist()
+            for taken, span in compress(zip(chosen, zip(*spans, strict=True), strict=True), going):
+                taken.append(span)
+            scores[(firsts <= last[owners]) & (lasts >= first[owners])] = -np.inf
         return chosen
 
 
 def quoted_words(quotes: Sequence[list[str]]) -> Floats:
     """For each text, which of the most quoted words its quotes hold: what the teacher went by."""
-    tokens = [tokenise(" ".join(phrases)) for phrases in quotes]
+    tokens = [tokenise([" ".join(phrases)]) for phrases in quotes]
     words = [set(text.codes[text.roles < Role.FILLER].tolist()) for text in tokens]
     common = Counter(word for text in words for word in sorted(text)).most_common(_HINTS)
     return np.array([[_HINT_SPREAD * (word in text) for word, _ in common] for text in words])
 
 
-def _spans(tokens: Tokens, longest: int) -> tuple[Ints, Ints]:
-    """The first and last token of every span that stays inside a sentence."""
-    stops = np.append(np.flatnonzero(tokens.roles == Role.STOP), len(tokens.roles))
-    places = np.arange(len(tokens.roles))
-    room = stops[stops.searchsorted(places)] - places
-    firsts, extra = np.nonzero(np.arange(longest) < room[:, None])
-    return firsts, firsts + extra
+def _spans(tokens: Tokens, longest: int) -> tuple[Ints, Ints, Mask]:
+    """Each token, the last of each span from it (a row a length), and which stay in a sentence."""
+    firsts, stops = np.arange(len(tokens.roles)), tokens.roles >= Role.STOP
+    next_stops = np.flatnonzero(stops)[stops.cumsum() - stops]
+    lasts = np.minimum(firsts + np.arange(longest)[:, None], next_stops)
+    return firsts, lasts, lasts < next_stops
 
 
-def _slots(tokens: Tokens, firsts: Ints, lasts: Ints) -> Ints:
-    """The weights that each span (a column) adds up: its edges, surroundings and length."""
-    codes = np.concatenate([np.zeros(1, np.uint32), tokens.codes, np.zeros(1, np.uint32)])
-    pairs = combine(codes[:-1], codes[1:])
-    first, last, length = codes[firsts + 1], codes[lasts + 1], (lasts - firsts).astype(np.uint32)
+def _slots(tokens: Tokens, firsts: Ints, lasts: Ints) -> Iterator[Ints]:
+    """The weights that each span adds up: its edges, surroundings and length."""
+    codes = tokens.codes
+    padded = np.concatenate([np.zeros(1, np.uint32), codes, np.zeros(1, np.uint32)])
+    pairs = combine(padded[:-1], padded[1:])
+    before, after, entering, leaving = padded[:-2], padded[2:], pairs[:-1], pairs[1:]
     inner = np.minimum(firsts + 1, lasts)
-    features = [
-        *(codes[firsts], first, last, codes[lasts + 2], codes[inner + 1]),
-        *(pairs[firsts], pairs[inner], pairs[lasts], pairs[lasts + 1]),
-        *(length, first + length, last + length, combine(first, last) + length),
-    ]
-    kinds = np.arange(len(features), dtype=np.uint32)[:, None]
-    return (combine(np.array(features), kinds) >> (32 - _SLOT_BITS)).astype(np.intp)
+    # These depend on one token, so they are hashed before they are spread over the spans.
+    around = np.array([before, codes, codes, after, codes, entering, entering, entering, leaving])
+    places = firsts, firsts, lasts, lasts, inner, firsts, inner, lasts, lasts
+    yield from map(np.ndarray.take, _slot(around, _KINDS[: len(around), None]), places)
+    first, last, length = codes[firsts], codes[lasts], (lasts - firsts).astype(np.uint32)
+    with_length = length, first + length, last + length, combine(first, last) + length
+    yield from map(_slot, with_length, _KINDS[len(around) :])
 
 
-def _locate(text: str, tokens: Tokens, quotes: list[str]) -> list[tuple[int, int]]:
-    """The first and last token of each quote. Masking may have removed some."""
-    starts, ends = np.array(tokens.spans).reshape(-1, 2).T
+def _slot(codes: Codes, kind: Codes) -> Ints:
+    return (combine(codes, kind) >> (32 - _SLOT_BITS)).astype(np.intp)
+
+
+def _locate(tokens: Tokens, quotes: list[str]) -> list[tuple[int, int]]:
+    """The first and last token of each quote of one text. Masking may have removed some."""
+    text, starts, ends = tokens.text, tokens.starts[:-1], tokens.ends[:-1]
     found = [(start, start + len(quote)) for quote in quotes if (start := text.find(quote)) >= 0]
     spans = [
         (ends.searchsorted(start, "right"), starts.searchsorted(end) - 1) for start, end in found
@@ -115,10 +133,12 @@ def _fit(tokens: Sequence[Tokens], right: list[list[tuple[int, int]]], longest: 
     random = np.random.default_rng(0)
     slots, labels = [], []
     for text, quoted in zip(tokens, right, strict=True):
-        spans = np.column_stack(_spans(text, longest))
+        _, lasts, whole = _spans(text, longest)
+        spans = np.column_stack([whole.T.nonzero()[0], lasts.T[whole.T]])
         drawn = spans[random.permutation(len(spans))[:_WRONG_SPANS]].tolist()
         wrong = [(first, last) for first, last in drawn if (first, last) not in quoted]
-        slots.append(_slots(text, *np.array(quoted + wrong, np.intp).reshape(-1, 2).T).T)
+        edges = np.array(quoted + wrong, np.intp).reshape(-1, 2).T
+        slots.append(np.column_stack([*_slots(text, *edges)]))
         labels += [True] * len(quoted) + [False] * len(wrong)
     if all(labels):
         return np.zeros(2**_SLOT_BITS, np.float32)

@@ -1,6 +1,6 @@
 """A student: how it learns from a teacher's answers, and how it reads."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -21,6 +21,8 @@ from featurestore.fields import Field, Kind
 
 IS_CRASH = Field("is_crash", Kind.FLAG)
 MAX_CHARACTERS = 30_000
+# Enough that NumPy's calls cost little, and so few that their arrays stay in the cache.
+_TEXTS_AT_ONCE, _CHARACTERS_AT_ONCE = 200, 60_000
 _TOO_LONG = Failure(
     Cause.TOO_LONG, f"A student reads at most {MAX_CHARACTERS:,} characters. Have an LLM read it."
 )
@@ -50,7 +52,7 @@ class Student:
         cls, fields: tuple[Field, ...], texts: Sequence[str], answers: Sequence[Answer | Reading]
     ) -> Self:
         """Memory grows with the square of the number of texts, so `lessons` bounds that."""
-        tokens = [tokenise(text) for text in texts]
+        tokens = tokenise(texts)
         familiarity = Familiarity.learn(texts, tokens)
         given: list[dict[str, Any]] = [
             answer.values | {IS_CRASH.name: answer.is_crash} for answer in answers
@@ -61,21 +63,19 @@ class Student:
         targets = np.hstack([_targets(field, given) for field in places])
         hints = quoted_words([[q for name in quoted for q in row.get(name, [])] for row in given])
 
-        noticed = [notice(text) for text in tokens]
-        vocabulary = Vocabulary.learn(noticed)
-        size = len(vocabulary.codes)
-        slopes, _ = linear_ridge(
-            [*map(vocabulary.weigh, noticed)], size, np.hstack([targets, hints])
-        )
+        noticed = notice(tokens)
+        vocabulary = Vocabulary.learn(noticed, len(texts))
+        size, vectors = len(vocabulary.codes), vocabulary.weigh(noticed, len(texts))
+        slopes, _ = linear_ridge(vectors, size, np.hstack([targets, hints]))
         vocabulary = vocabulary.focused(slopes)
-        vectors = [*map(vocabulary.weigh, noticed)]
+        vectors = vocabulary.weigh(noticed, len(texts))
         regression, estimates = Regression.learn(vectors, size, targets, hints)
 
         scales = {}
         for field, columns in places.items():
             rows, values = _answered(field, given)
             scales[field.name] = Scale.learn(field, values, estimates[rows, columns])
-        quoters = {name: Quoter.learn(texts, tokens, quotes[name]) for name in quoted}
+        quoters = {name: Quoter.learn(texts, quotes[name]) for name in quoted}
         fingerprints = Fingerprints.learn(texts)
         return cls(fields, vocabulary, regression, scales, quoters, familiarity, fingerprints)
 
@@ -84,30 +84,56 @@ class Student:
         return _places(self.fields)
 
     def read_text(self, text: str) -> Reading | Failure:
-        if len(text) > MAX_CHARACTERS:
-            return _TOO_LONG
-        tokens = tokenise(text)
-        if not self.familiarity.knows(text, tokens):
-            return _DECLINED
-        seen = self.fingerprints.match(text)
-        estimate = self.regression.estimate(*self.vocabulary.weigh(notice(tokens)))
+        return self.read_texts([text])[0]
+
+    def read_texts(self, texts: Iterable[str]) -> list[Reading | Failure]:
+        """A text's answer never depends on the others."""
+        return [result for group in _groups(texts) for result in self._read_together(group)]
+
+    def _read_together(self, given: Sequence[str]) -> list[Reading | Failure]:
+        texts = [text if len(text) <= MAX_CHARACTERS else "" for text in given]
+        tokens = tokenise(texts)
+        estimates = self.regression.estimate(self.vocabulary.weigh(notice(tokens), len(texts)))
         values = {
-            field.name: self.scales[field.name].decode(field, estimate[columns])
+            field.name: self.scales[field.name].decode(field, estimates[:, columns])
             for field, columns in self._places.items()
         }
-        if not values[IS_CRASH.name]:
-            return Reading({}, is_crash=False, seen=seen)
-        values |= {name: quoter.quote(text, tokens) for name, quoter in self.quoters.items()}
-        return Reading({field.name: values[field.name] for field in self.fields}, seen=seen)
+        values |= {name: quoter.quote(tokens) for name, quoter in self.quoters.items()}
+        names = [field.name for field in self.fields]
+        known = self.familiarity.knows(texts, tokens)
+        rows = zip(
+            given, known, values[IS_CRASH.name], *map(values.__getitem__, names), strict=True
+        )
+        results: list[Reading | Failure] = []
+        for text, is_known, is_crash, *row in rows:
+            if is_known:
+                answer = dict(zip(names, row, strict=True)) if is_crash else {}
+                results.append(Reading(answer, is_crash, self.fingerprints.match(text)))
+            else:
+                results.append(_TOO_LONG if len(text) > MAX_CHARACTERS else _DECLINED)
+        return results
 
     async def read(
         self, texts: Sequence[str], gate: Gate
     ) -> AsyncIterator[tuple[int, Reading | Failure]]:
-        for index, text in enumerate(texts):
-            yield index, self.read_text(text)
+        for pair in enumerate(self.read_texts(texts)):
+            yield pair
 
     async def close(self) -> None:
         pass
+
+
+def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
+    group: list[str] = []
+    size = 0
+    for text in texts:
+        group.append(text)
+        size += len(text)
+        if len(group) >= _TEXTS_AT_ONCE or size >= _CHARACTERS_AT_ONCE:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def _places(fields: tuple[Field, ...]) -> dict[Field, slice]:

@@ -71,6 +71,13 @@ def test_any_text_is_declined_or_gets_an_answer_that_the_recipe_allows(text):
         assert checked.values == result.values
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_text_gets_the_same_answer_alone_as_among_others(language):
+    texts = [text for text, _ in lessons(450, LANGUAGES[language], seed=2)]
+    texts[3:3] = ["", "!!!", "Bonjour", "A car hit a deer. " * 2_000, "A car hit"]
+    assert student(language).read_texts(texts) == [*map(student(language).read_text, texts)]
+
+
 def test_as_a_reader_it_yields_each_text_once_and_asks_no_gate():
     async def read():
         return [pair async for pair in student().read(["A car hit a deer.", "Bonjour"], None)]

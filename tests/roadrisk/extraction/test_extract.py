@@ -161,12 +161,12 @@ def test_builtin_says_what_it_is_and_imports_no_llm_library(sqlite_store, tmp_pa
 
 
 def test_a_text_that_breaks_its_reader_fails_by_itself(sqlite_store, monkeypatch):
-    texts, read_text = load_narratives(6), Student.read_text
+    texts, read = load_narratives(6), Student.read_texts
 
-    def fragile(self, text):
-        return 1 / 0 if text == texts[4] else read_text(self, "V1 struck the rear of V2.")
+    def fragile(self, given):
+        return 1 / 0 if texts[4] in given else read(self, ["V1 struck V2."] * len(given))
 
-    monkeypatch.setattr(Student, "read_text", fragile)
+    monkeypatch.setattr(Student, "read_texts", fragile)
     status = roadrisk.extract("d", model="builtin")
     assert (status.answered, status.failures) == (5, {"crashed": 1})
     assert query("SELECT incident_id FROM failures") == [("4",)]
