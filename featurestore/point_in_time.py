@@ -16,13 +16,10 @@ from featurestore.extractors import StoredExtractor
 from featurestore.features import Features, valid_at
 from featurestore.fields import CLOCK_FIELDS
 from featurestore.frames import to_frame
-from featurestore.spill import buckets_of
 from featurestore.store import Store
 from featurestore.tables import reports
 
 PART_ROWS = 20_000
-READERS = 2
-"""While the database finds one part, another is being unpacked."""
 
 _HAS_ZONE = r"[T ]\d.*(?:Z|[+-]\d\d(?::?\d\d)?)$"
 
@@ -40,28 +37,31 @@ def features_at(
     features = Features.of(dataset, extractor)
     moments = pa.array(to_utc(times, dataset.roles.timezone), TIME, safe=False)
     asked = pa.table({"id": _as_ids(ids), "time": moments})
-    # In the order in which they were stored, each page of reports is fetched only once.
-    order = np.argsort(buckets_of(asked["id"]), kind="stable")
 
-    queries = [
-        _query(store, dataset, features, asked.take(order[start : start + PART_ROWS]), start, text)
-        for start in range(0, len(asked) or 1, PART_ROWS)
-    ]
+    def read(rows: pa.Array) -> pa.Table:
+        # In the order of their ids, each page of the index and of reports is fetched only once.
+        rows = rows.take(pc.sort_indices(asked["id"].take(rows)))
+        queries = (
+            _query(store, dataset, features, asked.take(rows.slice(start, PART_ROWS)), start, text)
+            for start in range(0, len(rows) or 1, PART_ROWS)
+        )
+        found = pa.concat_tables(map(features.unpack, store.stream(*queries)))
+        return found.set_column(0, "row", rows.take(found["position"].cast(pa.int64())))
 
-    def read(share: list[Query]) -> pa.Table:
-        return pa.concat_tables(map(features.unpack, store.stream(*share)))
-
-    shares = filter(None, (queries[reader::READERS] for reader in range(READERS)))
-    with ThreadPoolExecutor(READERS) as pool:
-        found = pa.concat_tables(pool.map(read, shares))
-    sources = np.full(len(asked), -1)
-    sources[order[found["position"].cast(pa.int64()).to_numpy()]] = np.arange(len(found))
-    taken, ordered = pa.array(sources, mask=sources < 0), {}
-    for name in found.column_names:  # One at a time, so that only one column is ever held twice.
-        if name not in ("position", "seen", "answered", "is_crash"):
-            ordered[name] = found[name].take(taken)
-        found = found.drop_columns(name)
-    return to_frame(pa.table(ordered))
+    # While the database finds a part of one half, a part of the other is being unpacked.
+    middle = len(asked) // 2
+    halved = pc.partition_nth_indices(asked["id"].combine_chunks(), pivot=middle)
+    halves = [halved[:middle], halved[middle:]] if middle else [halved]
+    with ThreadPoolExecutor(2) as pool:
+        found = pa.concat_tables(pool.map(read, halves))
+        columns = dict(zip(found.column_names, found.columns, strict=True))
+        del found  # So that each column is freed as soon as it has been put in order.
+        sources = pc.inverse_permutation(
+            columns.pop("row").cast(pa.int64()), max_index=len(asked) - 1
+        )
+        names = [name for name in columns if name not in ("seen", "answered", "is_crash")]
+        ordered = list(pool.map(lambda name: columns.pop(name).take(sources), names))
+    return to_frame(pa.table(ordered, names))
 
 
 def _query(
