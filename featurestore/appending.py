@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from itertools import groupby, islice, repeat, starmap
-from operator import attrgetter
+from itertools import groupby, islice, starmap
+from operator import add, attrgetter
 from typing import Any
 
 import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 from sqlalchemy import Connection, bindparam, select, update
 
-from featurestore.arrow import TIME, from_rows, schema_of
+from featurestore.arrow import TIME, from_rows, schema_of, without_zones
 from featurestore.datasets import Dataset
 from featurestore.dialect import among, backend
 from featurestore.errors import RoadriskError
@@ -34,6 +35,7 @@ _DERIVED = (
 )
 _HISTORY = select(*reports.c["incident_id", "id", "digest", *_GIVEN, *_OUTCOMES, *_DERIVED])
 _TYPES = schema_of(select(reports))
+_derived = attrgetter(*_DERIVED)
 
 
 @dataclass
@@ -51,52 +53,54 @@ class Appender:
         """`piece` holds whole incidents, sorted."""
         ids = piece["incident_id"].to_pylist()
         documents = self._documents(piece, len(self.dataset.fields))
-        incoming = self._incoming(piece, documents)
         stored, gone = self._history(ids), self._erased(ids)
         added: list[Report] = []
         moved: list[Report] = []
-        for incident_id, group in groupby(incoming, lambda row: ids[row.source]):
-            rows = list(group)
+        new = revised = 0
+        for incident_id, group in groupby(
+            self._incoming(piece, documents), lambda r: ids[r.source]
+        ):
+            rows, history = list(group), stored.get(incident_id, [])
             if incident_id in gone:
                 self.counts["erased"] += len(rows)
                 continue
-            history = stored.get(incident_id, [])
-            before = list(map(attrgetter(*_DERIVED), history)) if history else ()
+            before = list(map(_derived, history))
             try:
-                new, count = self.reviser.merge(history, rows)
+                more, count = self.reviser.merge(history, rows)
             except (TieError, UndeclaredChangeError) as error:
                 raise self._refusal(error, piece) from None
-            added += new
-            if history:
-                self.counts["revised"] += count
-                after = map(attrgetter(*_DERIVED), history)
-                moved += [old for old, a, b in zip(history, before, after, strict=True) if a != b]
-            else:
-                self.counts["new"] += 1
-                self.counts["revised"] += count - 1
+            added += more
+            new, revised = new + (not history), revised + count - (not history)
+            if history and count:
+                moved += [
+                    old for old, was in zip(history, before, strict=True) if _derived(old) != was
+                ]
+        self.counts.update(new=new, revised=revised)
         self._update(moved)
-        self._insert(piece, documents, added)
+        self._insert(piece.append_column("fields", documents), added)
 
-    def _documents(self, piece: pa.Table, width: int) -> list[bytes]:
+    def _documents(self, piece: pa.Table, width: int) -> pa.Array:
         """Each row's first `width` fields as JSON. Blanks are left out, as absent columns are."""
-        columns = {
-            key: piece[FIELD_PREFIX + field.name].to_pylist()
+        members = [
+            _as_members(key, piece[FIELD_PREFIX + field.name])
             for key, field in islice(self.dataset.keyed_fields().items(), width)
             if FIELD_PREFIX + field.name in piece.column_names
-        }
-        keys = list(columns)
-        return [
-            orjson.dumps({k: v for k, v in zip(keys, row, strict=False) if v is not None})
-            for row in (zip(*columns.values(), strict=True) if keys else repeat((), len(piece)))
         ]
+        listed = pc.binary_join_element_wise(*members, pa.repeat("", len(piece)), "")
+        return pc.binary_join_element_wise("{", pc.ascii_rtrim(listed, ","), "}", "")
 
-    def _incoming(self, piece: pa.Table, documents: list[bytes]) -> list[Report]:
+    def _incoming(self, piece: pa.Table, documents: pa.Array) -> list[Report]:
         columns = {name: _values(piece[name]) for name in (*_CONTENT, "label", "duration")}
-        content = list(map(orjson.dumps, zip(*(columns[name] for name in _CONTENT), strict=True)))
+
+        def digests(documents: pa.Array) -> list[str]:
+            contents = map(orjson.dumps, zip(*(columns[name] for name in _CONTENT), strict=True))
+            whole = map(add, contents, documents.view(pa.binary()).to_pylist())
+            return [sha256(each).hexdigest()[:16] for each in whole]
+
         given = (columns[name] for name in (*_GIVEN, "label", "duration"))
-        rows = list(map(Report, range(len(piece)), map(_digest, content, documents), *given))
+        rows = list(map(Report, range(len(piece)), digests(documents), *given))
         if self.earlier_fields is not None and self.earlier_fields < len(self.dataset.fields):
-            narrow = map(_digest, content, self._documents(piece, self.earlier_fields))
+            narrow = digests(self._documents(piece, self.earlier_fields))
             for row, digest in zip(rows, narrow, strict=True):
                 row.narrow_digest = digest
         return rows
@@ -130,18 +134,16 @@ class Appender:
             statement = update(reports).where(reports.c.id == bindparam("report"))
             self.db.execute(statement, rows.to_pylist())
 
-    def _insert(self, piece: pa.Table, documents: list[bytes], added: list[Report]) -> None:
+    def _insert(self, piece: pa.Table, added: list[Report]) -> None:
         if not added:
             return
-        sources = [report.source for report in added]
-        rows = piece.select(["incident_id", *_CONTENT]).take(sources)
+        rows = piece.select(["incident_id", "fields", *_CONTENT]).take([r.source for r in added])
         ids, texts = rows["incident_id"].to_pylist(), rows["text"].to_pylist()
         masked = [masked_columns(self.masker, text) for text in texts]
         self.counts["withheld"] += sum(each.withheld for each in masked)
         computed: dict[str, Sequence[object]] = {
             "dataset_id": [self.dataset.id] * len(rows),
             "recorded_at": [self.reviser.now] * len(rows),
-            "fields": [documents[source] for source in sources],
             "report_key": [
                 report_key(self.dataset.id, each, text) if text else None
                 for each, text in zip(ids, texts, strict=True)
@@ -152,7 +154,8 @@ class Appender:
         columns["group_id"] = columns.pop("group")
         columns |= {name: _array(name, values) for name, values in computed.items()}
         columns |= _columns(added, ("digest", *_OUTCOMES, *_DERIVED))
-        backend(self.db).append(self.db, reports, pa.table(columns))
+        filled = {name: each for name, each in columns.items() if each.null_count < len(each)}
+        backend(self.db).append(self.db, reports, without_zones(pa.table(filled)))
 
     def _refusal(self, error: Exception, piece: pa.Table) -> RoadriskError:
         rows = piece.take(list(error.args)).to_pylist()
@@ -182,8 +185,12 @@ class Appender:
         )
 
 
-def _digest(content: bytes, document: bytes) -> str:
-    return sha256(content + document).hexdigest()[:16]
+def _as_members(key: str, values: pa.ChunkedArray) -> pa.Array:
+    """Each value as `"key":"value",`, and a blank as nothing."""
+    encoded = values.combine_chunks().dictionary_encode()
+    quoted = pa.array(map(orjson.dumps, encoded.dictionary.to_pylist()), pa.string())
+    members = pc.binary_join_element_wise(f'"{key}":', quoted, ",", "")
+    return members.take(encoded.indices).fill_null("")
 
 
 def _values(column: pa.ChunkedArray) -> list[Any]:

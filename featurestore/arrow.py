@@ -36,6 +36,12 @@ def from_rows(rows: Sequence[Sequence[Any]], schema: pa.Schema) -> pa.Table:
     return pa.table(columns, schema=schema)
 
 
+def without_zones(table: pa.Table) -> pa.Table:
+    """With times as bare UTC, which Arrow writes as text thirty times as fast."""
+    bare = (f.with_type(pa.timestamp("us")) if f.type == TIME else f for f in table.schema)
+    return table.cast(pa.schema(bare))
+
+
 def unpack(documents: pa.ChunkedArray, types: Mapping[str, pa.DataType]) -> pa.Table:
     """A column for each wanted key of some JSON objects. A missing object gives nulls."""
     schema = pa.schema(types.items())

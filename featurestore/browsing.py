@@ -12,13 +12,12 @@ from featurestore.answers import join_answers, key_of
 from featurestore.datasets import Dataset, all_datasets
 from featurestore.errors import NotFoundError
 from featurestore.extractors import StoredExtractor, all_extractors
-from featurestore.features import valid_at
 from featurestore.fields import Kind
 from featurestore.frames import answer_columns
 from featurestore.inventory import ModelEntry, list_models
 from featurestore.queue.tables import work
 from featurestore.store import Store
-from featurestore.tables import datasets, models, reports, snapshots
+from featurestore.tables import datasets, models, reports, snapshots, valid_at
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, select, union, update
+import pyarrow as pa
+from sqlalchemy import ColumnElement, Connection, Table, delete, or_, select, update
 
 from featurestore import tables
 from featurestore.datasets import Dataset
-from featurestore.dialect import among, insert_new
+from featurestore.dialect import among
 from featurestore.errors import NotFoundError
 from featurestore.keys import incident_hash
 from featurestore.queue.erasure import forget
@@ -56,8 +57,9 @@ def erase_incidents(store: Store, dataset: Dataset, ids: list[str] | None) -> Er
             )
         )
         removed = _forget_texts(db, keys)
-        if marks := [{"dataset_id": dataset.id, "incident_hash": incident_hash(i)} for i in found]:
-            db.execute(insert_new(db, erased), marks)
+        hashes = sorted(map(incident_hash, found))
+        marks = pa.table({"dataset_id": [dataset.id] * len(hashes), "incident_hash": hashes})
+        store.backend.append(db, erased, marks)
         snapshot_names, model_names = _rewrite_snapshots(db, dataset, ids)
     with store.outages():
         purged = store.backend.purge(store.engine, _REWRITTEN)
@@ -79,8 +81,9 @@ def _check_known(db: Connection, dataset: Dataset, absent: set[str]) -> None:
 
 def _forget_texts(db: Connection, keys: set[str]) -> int:
     """An answer stays if another incident has the very same text."""
-    shared = (select(column).where(among(column, keys)) for column in reports.c[_KEYS[:2]])
-    keys = keys - set(db.scalars(union(*shared)))
+    pair = reports.c["masked_key", "audit_key"]
+    shared = select(*pair).distinct().where(or_(*(among(c, keys, indexed=False) for c in pair)))
+    keys = keys.difference(*db.execute(shared))
     forget(db, keys)
     every_extractor = answers.c.extractor_id.in_(select(tables.extractors.c.id))
     return db.execute(delete(answers).where(every_extractor, among(answers.c.key, keys))).rowcount

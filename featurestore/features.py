@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
-from sqlalchemy import ColumnElement, FromClause, Text, and_, case, cast, func, select
+from sqlalchemy import ColumnElement, FromClause, Text, case, cast, func, select
 
 from featurestore.answers import join_answers
 from featurestore.datasets import Dataset
@@ -13,14 +13,6 @@ from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
 from featurestore.fields import CLOCK_FIELDS, Field
 from featurestore.frames import answer_columns, field_columns, input_fields
-
-
-def valid_at(report: FromClause, time: Any) -> ColumnElement[bool]:
-    """Whether this is its incident's latest report at that time. None means now and ever."""
-    live, current = report.c.ordinal.is_not(None), report.c.known_until.is_(None)
-    if time is None:
-        return live & current
-    return and_(live, report.c.known_at <= time, current | (report.c.known_until > time))
 
 
 @dataclass(frozen=True)

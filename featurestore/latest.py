@@ -7,12 +7,11 @@ from featurestore.datasets import Dataset
 from featurestore.dialect import json_text
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
-from featurestore.features import valid_at
 from featurestore.fields import Kind
 from featurestore.queue.tables import PENDING, work
 from featurestore.roles import column_key
 from featurestore.store import Store
-from featurestore.tables import reports
+from featurestore.tables import reports, valid_at
 
 
 def latest_texts(store: Store, dataset: Dataset, limit: int | None = None) -> dict[str, str]:

@@ -18,7 +18,7 @@ from featurestore.revisions import Changes, Reviser
 from featurestore.roles import Roles
 from featurestore.spill import Spill
 from featurestore.store import Store
-from featurestore.tables import datasets, reports
+from featurestore.tables import datasets, reports, valid_at
 from featurestore.views import create_dataset_view
 
 _READING = (
@@ -98,11 +98,13 @@ def _begin(db: Connection, name: str, intake: Intake, changes: Changes | None) -
         dataset = Dataset(created.scalar_one(), name, roles, fields, masker.version)
         return Appender(db, dataset, None, reviser, masker)
 
+    # The file was read by what the dataset was before this load had its turn.
+    names = [field.name for field in fields[: len(earlier.fields)]]
+    if earlier.roles not in (intake.remembered, roles) or names != [f.name for f in earlier.fields]:
+        raise RoadriskError(
+            f"Another load changed the options or columns of {name} meanwhile. Load again."
+        )
     _check_clocks(earlier, roles)
-    if any(old.name != new.name for old, new in zip(earlier.fields, fields, strict=False)) or len(
-        fields
-    ) < len(earlier.fields):
-        raise RoadriskError(f"Another load changed the columns of {name} meanwhile. Load again.")
     remask(db, earlier, masker)
     db.execute(update(datasets).where(datasets.c.id == earlier.id).values(row))
     rereading = any(getattr(roles, role) != getattr(earlier.roles, role) for role in _READING)
@@ -137,12 +139,8 @@ def _check_labels(db: Connection, appender: Appender) -> None:
     stray = (
         select(reports.c.label)
         .distinct()
-        .where(
-            reports.c.dataset_id == dataset.id,
-            reports.c.ordinal.is_not(None),
-            reports.c.known_until.is_(None),
-            reports.c.label.not_in(("", *(dataset.roles.classes or ()))),
-        )
+        .where(reports.c.dataset_id == dataset.id, valid_at(reports, None))
+        .where(reports.c.label.not_in(("", *(dataset.roles.classes or ()))))
     )
     if labels := db.scalars(stray).all():
         raise RoadriskError(

@@ -13,11 +13,11 @@ from featurestore.datasets import Dataset
 from featurestore.dialect.backend import Query
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
-from featurestore.features import Features, valid_at
+from featurestore.features import Features
 from featurestore.fields import CLOCK_FIELDS
 from featurestore.frames import to_frame
 from featurestore.store import Store
-from featurestore.tables import reports
+from featurestore.tables import reports, valid_at
 
 PART_ROWS = 20_000
 

@@ -81,6 +81,8 @@ class Reviser:
             for row in _distinct(rows)
             if not any(_repeats(row, old) for old in seen[row.slot()])
         ]
+        if not news:
+            return [], 0
         slots, added = _grouped(live), []
         latest = live[-1].known_at if live else None
         for row in news:

@@ -97,16 +97,17 @@ def exported_parts(store: Store, snapshot: Snapshot) -> Iterator[pa.Table]:
     names += [field.name for field in layout.structured + layout.answers]
     names += ["answered_by"] if snapshot.lineage.extractor_kind == "triage" else []
     with store.read() as db:
-        for _, part in read_parts(db, snapshot.id):
-            yield part.select(names)
+        yield from (part for _, part in read_parts(db, snapshot.id, names))
 
 
-def read_parts(db: Connection, snapshot_id: int) -> Iterator[tuple[int, pa.Table]]:
+def read_parts(
+    db: Connection, snapshot_id: int, columns: list[str] | None = None
+) -> Iterator[tuple[int, pa.Table]]:
     parts = snapshot_parts.c
     numbers = select(parts.number).where(parts.snapshot_id == snapshot_id).order_by(parts.number)
     for number in db.scalars(numbers).all():
         content = db.scalar(numbers.with_only_columns(parts.content).where(parts.number == number))
-        yield number, parquet.ParquetFile(pa.BufferReader(content)).read()
+        yield number, parquet.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
 
 
 def as_part(rows: pa.Table) -> bytes:

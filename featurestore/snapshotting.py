@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 from sqlalchemy import Connection, insert, update
 
+from featurestore.arrow import without_zones
 from featurestore.datasets import Dataset
 from featurestore.errors import RoadriskError
 from featurestore.export import flattened
@@ -47,7 +48,7 @@ class _Tally:
     def add(self, rows: pa.Table) -> None:
         text = pa.BufferOutputStream()
         options = csv.WriteOptions(include_header=not self.counts["rows"] and bool(len(rows)))
-        csv.write_csv(flattened(rows.drop_columns("report_id")), text, options)
+        csv.write_csv(without_zones(flattened(rows.drop_columns("report_id"))), text, options)
         self.hash.update(text.getvalue())
         self.clocks |= informative_clocks(rows)
 
@@ -111,10 +112,17 @@ def take_snapshot(
 
 def remove_incidents(db: Connection, snapshot: Snapshot, ids: list[str] | None) -> bool:
     """Rewrite a snapshot without these incidents, or without any. False if it held none."""
+    listed = pa.array(ids or (), pa.string())
+
+    def others(rows: pa.Table) -> pa.Table:
+        return rows.filter(pc.invert(pc.is_in(rows["incident_id"], listed))) if ids else rows[:0]
+
+    only_ids = read_parts(db, snapshot.id, ["incident_id"])
+    if all(len(others(rows)) == len(rows) for _, rows in only_ids):
+        return False
     tally = _Tally()
     for number, rows in read_parts(db, snapshot.id):
-        gone = rows["incident_id"] if ids is None else pa.array(ids, pa.string())
-        kept = rows.filter(pc.invert(pc.is_in(rows["incident_id"], gone)))
+        kept = others(rows)
         tally.add(kept)
         if len(kept) < len(rows):
             db.execute(
@@ -124,8 +132,6 @@ def remove_incidents(db: Connection, snapshot: Snapshot, ids: list[str] | None) 
                 )
                 .values(content=as_part(kept))
             )
-    if tally.counts["rows"] == snapshot.counts.rows:
-        return False
     _save(db, replace(snapshot, content_hash=tally.hash.hexdigest(), counts=Counts(**tally.counts)))
     return True
 

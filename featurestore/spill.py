@@ -1,52 +1,44 @@
-"""A file's rows, regrouped on disk so that each piece holds whole incidents."""
+"""A file's rows, sorted on disk by incident, so that each piece holds whole incidents."""
 
-import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-BUCKETS = 256
-PIECE_ROWS = 20_000
+BLOCK_ROWS = 200
+PIECE_ROWS = 2_500
 
-
-def buckets_of(ids: pa.ChunkedArray) -> NDArray[np.uint16]:
-    """A load stores incidents in the order of their buckets."""
-    hashes = map(zlib.crc32, ids.fill_null("").cast(pa.binary()).to_pylist())
-    return (np.fromiter(hashes, np.uint32, len(ids)) % BUCKETS).astype(np.uint16)
+_ORDER = [("incident_id", "ascending"), ("line", "ascending")]
 
 
 class Spill:
-    """Takes every table at once. Memory then depends on a 256th of the rows, not on all."""
+    """A merge sort. It takes every table at once, and later holds about a block of each."""
 
     def __init__(self, tables: Iterable[pa.Table], file: IO[bytes]) -> None:
         self.rows = 0
         self._file = file
-        self._buckets: list[list[tuple[int, int]]] = [[] for _ in range(BUCKETS)]
+        self._blocks: list[tuple[str, int, int]] = []
+        """Each one's first id, and its place and size in the file."""
         for table in tables:
             self._schema = table.schema
-            self._write(table)
-
-    def _write(self, table: pa.Table) -> None:
-        buckets = buckets_of(table["incident_id"])
-        table, start = table.take(np.argsort(buckets, kind="stable")), 0
-        for bucket, size in enumerate(np.bincount(buckets).tolist()):
-            for batch in table.slice(start, size).to_batches() if size else ():
-                self._buckets[bucket].append(
-                    (self._file.tell(), self._file.write(batch.serialize()))
-                )
-            start += size
-        self.rows += start
+            self.rows += len(table)
+            for block in table.sort_by(_ORDER).to_batches(BLOCK_ROWS):
+                first = block["incident_id"][0].as_py()
+                self._blocks.append((first, file.tell(), file.write(block.serialize())))
 
     def pieces(self) -> Iterator[pa.Table]:
-        """Each sorted by incident, then by line."""
-        batches: list[pa.RecordBatch] = []
-        for number, bucket in enumerate(self._buckets, 1):
-            for offset, size in bucket:
-                self._file.seek(offset)
-                batches.append(pa.ipc.read_record_batch(self._file.read(size), self._schema))
-            if batches and (number == BUCKETS or sum(map(len, batches)) >= PIECE_ROWS):
-                piece, batches = pa.Table.from_batches(batches).combine_chunks(), []
-                yield piece.sort_by([("incident_id", "ascending"), ("line", "ascending")])
+        """In the order of their ids, in which indexes grow and snapshots read most cheaply."""
+        held: list[pa.RecordBatch] = []
+        enough = PIECE_ROWS
+        for first, offset, size in sorted(self._blocks):
+            if sum(map(len, held)) >= enough:
+                rows = pa.Table.from_batches(held).sort_by(_ORDER)
+                # No block that is still to come holds an id before this one's first.
+                whole = bisect_left(rows["incident_id"], first, key=lambda each: each.as_py())
+                if whole:
+                    yield rows[:whole]
+                held, enough = rows[whole:].to_batches(), PIECE_ROWS + 2 * (len(rows) - whole)
+            self._file.seek(offset)
+            held.append(pa.ipc.read_record_batch(self._file.read(size), self._schema))
+        yield pa.Table.from_batches(held).sort_by(_ORDER)

@@ -1,12 +1,15 @@
 """The stored tables. Users' columns and answers are JSON, so neither ever needs a migration."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import (
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
+    FromClause,
     Index,
     Integer,
     LargeBinary,
@@ -14,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    and_,
 )
 
 from featurestore.dialect import Id, Json, JsonText, Key, Time
@@ -84,6 +88,15 @@ reports = Table(
     Column("text", Text),
     Index(None, "dataset_id", "incident_id"),
 )
+
+
+def valid_at(report: FromClause, time: Any) -> ColumnElement[bool]:
+    """Whether this is its incident's latest report at that time. None means now and ever."""
+    live, current = report.c.ordinal.is_not(None), report.c.known_until.is_(None)
+    if time is None:
+        return live & current
+    return and_(live, report.c.known_at <= time, current | (report.c.known_until > time))
+
 
 # The keys that an incident's texts had under earlier masking, so that `erase` finds their answers.
 retired_keys = Table(

@@ -14,12 +14,12 @@ from featurestore.datasets import Dataset
 from featurestore.dialect import Time, plus_seconds
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
-from featurestore.features import Features, valid_at
+from featurestore.features import Features
 from featurestore.fields import CLOCK_FIELDS, Field, Kind, Layout
 from featurestore.frames import to_frame
 from featurestore.roles import column_key
 from featurestore.store import Store
-from featurestore.tables import reports
+from featurestore.tables import reports, valid_at
 
 LATEST = "all"
 

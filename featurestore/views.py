@@ -30,14 +30,14 @@ from featurestore.extractors import StoredExtractor, all_extractors
 from featurestore.fields import Field, Kind
 from featurestore.names import sql_name
 from featurestore.queue.views import VIEWS
-from featurestore.tables import datasets, reports
+from featurestore.tables import datasets, reports, valid_at
 
 # Both databases refuse a view not much wider than this.
 MAX_COLUMNS = 1500
 
 _REPORTS = reports.join(datasets, datasets.c.id == reports.c.dataset_id)
 _LIVE = reports.c.ordinal.is_not(None)
-_LATEST = _LIVE & reports.c.known_until.is_(None)
+_LATEST = valid_at(reports, None)
 _IDENTITY = (
     datasets.c.name.label("dataset"),
     reports.c.incident_id,

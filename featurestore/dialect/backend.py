@@ -39,7 +39,7 @@ class Backend(Protocol):
     def replace_view(self, db: Connection, name: str, query: Any) -> None: ...
 
     def append(self, db: Connection, table: Table, rows: pa.Table) -> None:
-        """Insert many rows. JSON columns arrive as text."""
+        """Insert many rows. JSON columns arrive as text, and times in UTC."""
 
     def analyze(self, db: Connection, table: Table) -> None:
         """Tell the planner that a table has grown."""

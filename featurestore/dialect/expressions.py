@@ -65,6 +65,11 @@ _among = _spelled(
     on_sqlite="({} IN (SELECT value FROM json_each({})))",
     on_postgres="({} = ANY (ARRAY(SELECT json_array_elements_text(CAST({} AS json)))))",
 )
+_among_hashed = _spelled(
+    Boolean(),
+    on_sqlite="({} IN (SELECT value FROM json_each({})))",
+    on_postgres="({} IN (SELECT json_array_elements_text(CAST({} AS json))))",
+)
 _plus_seconds = _spelled(
     Time(),
     # SQLite's own arithmetic keeps only milliseconds, so the fraction is carried over as text.
@@ -98,9 +103,15 @@ def json_items(db: Connection, document: ColumnElement[Any], key: str) -> TableV
     return items.table_valued("value", joins_implicitly=True)
 
 
-def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
-    """`IN` for any number of strings, which travel as one parameter."""
-    return _among(column, literal(orjson.dumps(list(values)).decode())).as_comparison(1, 2)
+def among(
+    column: ColumnElement[Any], values: Iterable[str], *, indexed: bool = True
+) -> ColumnElement[bool]:
+    """`IN` for any number of strings, which travel as one parameter.
+
+    The form that makes Postgres use an index would, without one, try every value on every row.
+    """
+    spelled = _among if indexed else _among_hashed
+    return spelled(column, literal(orjson.dumps(list(values)).decode())).as_comparison(1, 2)
 
 
 def plus_seconds(time: ColumnElement[Any], seconds: int) -> ColumnElement[datetime]:

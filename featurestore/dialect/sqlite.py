@@ -157,5 +157,7 @@ def _plain(column: pa.Array) -> list[Any]:
 
     if pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us")).cast(pa.string())
+    if pa.types.is_boolean(column.type):  # The driver looks for an adapter for each bool.
+        column = column.cast(pa.int8())
     values: list[Any] = column.to_pylist()
     return values

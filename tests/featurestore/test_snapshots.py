@@ -22,14 +22,21 @@ def test_a_snapshot_never_changes(store):
     assert roadrisk.snapshot("d", "later").content_hash != first.content_hash
 
 
-def test_the_same_rows_hash_alike_on_both_stores(sqlite_store, postgres_store, monkeypatch):
-    rows = [crash(id, speed=n / 3, road="é") for n, id in enumerate(["b", "A", "10", "9", "é"])]
+def test_both_stores_agree_whatever_the_databases_collation(sqlite_store, postgres, monkeypatch):
+    ids = ["b", "A", "a", "10", "9", "é", "f", "a-c", "a b", "_z", "追"]
+    rows = [crash(id, speed=n / 3, road=id) for n, id in enumerate(ids)]
+    asked = pd.DataFrame({"incident_id": ids, "time": "2030-01-01"})
+    english = postgres.new_database("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'")
     hashes = set()
-    for store, order in ((sqlite_store, rows), (postgres_store, rows[::-1])):
-        monkeypatch.setenv("ROADRISK_DB", store.name)
-        load(*order)
-        answer_all(store)
+    for db, order in ((sqlite_store.name, rows), (english, rows[::-1])):
+        monkeypatch.setenv("ROADRISK_DB", db)
+        assert (load(*order), load(*rows)) == ((11, 0, 0), (0, 0, 11))
+        answer_all(roadrisk.connect())
         hashes.add(roadrisk.snapshot("d", extractor="e").content_hash)
+        assert roadrisk.join("d", asked)["road"].tolist() == ids
+        in_order = [(id,) for id in sorted(ids)]
+        assert query("SELECT incident_id FROM features_e ORDER BY 1") == in_order
+        assert snapshot_of("road") == in_order
     assert len(hashes) == 1
 
 

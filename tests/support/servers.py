@@ -134,9 +134,9 @@ class Postgres(Server):
         with psycopg.connect(self.url, autocommit=True) as db:
             db.execute(sql)
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"test_{uuid.uuid4().hex}"
-        self.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name} {options}")
         return f"{self.url.rpartition('/')[0]}/{name}"
 
     def drop_database(self, url):
