@@ -5,6 +5,9 @@ WITH_TOOLS := '.[dev,catboost]'
 install = $(BIN)/uv pip install -q -p $(BIN)/python -c constraints.txt -e $(1) \
 	|| $(BIN)/pip install -q -c constraints.txt -e $(1)
 
+# Without bytecode, each of the tests' many processes would compile pandas afresh.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint wheel-check install servers
 
 demo: install

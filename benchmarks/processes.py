@@ -9,12 +9,16 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 
+# An installed package has its bytecode, so a contender may keep what it compiles.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 @dataclass(frozen=True)
 class Usage:
     seconds: float
     megabytes: float
     output: str
+    errors: str
 
 
 def measure(*command: object, cwd: str | Path = ROOT, **environment: str) -> Usage:
@@ -31,4 +35,4 @@ def measure(*command: object, cwd: str | Path = ROOT, **environment: str) -> Usa
         seconds = time.perf_counter() - started
         if done.returncode:
             raise SystemExit(f"{command} failed:\n{done.stdout[-1000:]}{done.stderr[-2000:]}")
-        return Usage(seconds, int(peak.read()) / 1024, done.stdout)
+        return Usage(seconds, int(peak.read()) / 1024, done.stdout, done.stderr)

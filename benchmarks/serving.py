@@ -1,82 +1,33 @@
-"""How fast `roadrisk serve` answers, timed by a client over real HTTP.
+"""How fast `roadrisk serve` scores new reports: with a student, and with an LLM that takes 1 s.
 
-    python -m benchmarks.serving [--postgres] [--requests N] [--data DATA]
-    python -m benchmarks.serving --routes 1000,1000000 [--postgres]
-
-The first scores new reports with a student, and with an LLM that takes a second. The second times
-every other route, with so many made-up incidents in the store.
+python -m benchmarks.serving [--postgres] [--requests N] [--data DATA]
 """
 
 import argparse
-import http.client
 import itertools
 import os
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
 import orjson
 import pandas as pd
-import psutil
 
 import roadrisk
 from benchmarks.processes import ROOT
-from featurestore.answers import Answer, find_answers, narratives, save_answers
-from featurestore.datasets import get_dataset
-from featurestore.extractors import get_extractor
+from benchmarks.routes import Client, server
 from featurestore.intake import read_table
 from roadrisk.sample import made_up_crashes
 from tests.support.provider import Provider
-from tests.support.servers import Postgres, free_port, wait_until
+from tests.support.servers import Postgres
 
 ROLES = {"classes": "minor,moderate,severe", "duration": "duration_minutes"}
 TRAINING_ROWS = 2000
 LLM_REQUESTS = 20
 WARM_UP = 5
-REPEATS = 7
-
-
-class Client:
-    def __init__(self, port: int) -> None:
-        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
-
-    def ask(self, path: str, body: object = None) -> tuple[float, bytes]:
-        """Milliseconds, and the reply."""
-        method, sent = ("GET", None) if body is None else ("POST", orjson.dumps(body))
-        started = time.perf_counter()
-        self.connection.request(method, path, sent, {"Content-Type": "application/json"})
-        response = self.connection.getresponse()
-        reply = response.read()
-        if response.status >= 300:
-            raise SystemExit(f"{path} gave {response.status}: {reply[:500]!r}")
-        return (time.perf_counter() - started) * 1000, reply
-
-    def close(self) -> None:
-        self.connection.close()
-
-
-@contextmanager
-def server(db: str) -> Iterator[tuple[int, psutil.Process]]:
-    port = free_port()
-    command = [sys.executable, "-m", "roadrisk", "serve", "--port", str(port)]
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("ROADRISK_")}
-    with (
-        tempfile.NamedTemporaryFile("r") as log,
-        subprocess.Popen(
-            command, stderr=log, cwd=ROOT, env=environment | {"ROADRISK_DB": db}
-        ) as process,
-    ):
-        try:
-            wait_until(lambda: "Serving" in Path(log.name).read_text(), "the server")
-            yield port, psutil.Process(process.pid)
-        finally:
-            process.terminate()
 
 
 def crashes_to_score(data: Path | None, rows: int) -> tuple[pd.DataFrame, dict[str, object]]:
@@ -141,68 +92,17 @@ def scoring(db: str, requests: int, data: Path | None) -> None:
         print(f"The LLM's median is {ratio:.0f} times the p99 of: {name}.")
 
 
-def fill(db: str, incidents: int) -> list[dict]:
-    """Gives further reports. The student reads 1,000 texts, and the rest get copies of those."""
-    crashes = made_up_crashes(incidents + 1000).astype({"occurred_at": str})
-    roadrisk.load(crashes[:incidents], "d", db=db, **ROLES)
-    roadrisk.extract("d", db=db, model="builtin", limit=1000)
-    store = roadrisk.connect(db)
-    extractor = get_extractor(store, "builtin")
-    query = narratives(get_dataset(store, "d"), extractor)
-    with store.read() as connection:
-        keys = connection.scalars(query.with_only_columns(query.selected_columns.key)).all()
-    copies = itertools.cycle(find_answers(store, extractor, keys).values())
-    for start in range(0, len(keys), 50_000):
-        with store.write() as connection:
-            answers = (Answer(key, next(copies).values) for key in keys[start : start + 50_000])
-            save_answers(connection, extractor.id, answers)
-    return orjson.loads(crashes[incidents:].to_json(orient="records"))
-
-
-def routes(db: str, incidents: int) -> None:
-    later = iter(fill(db, incidents))
-    incident = f"S{incidents // 2:07}"
-    paths = [
-        *("/health", "/metrics", "/api/catalogue", "/api/batches", "/api/batches/1"),
-        f"/api/features?dataset=d&extractor=builtin&incident={incident}",
-        *("/", "/models", "/docs", f"/incident?dataset=d&id={incident}", "/incidents"),
-        "/incidents?has=factors%3Dspeeding&label=severe&start=2024-01-01",
-        *("/incidents?page=10", "/incidents?words=rolled", "/incidents?words=unheard-of"),
-    ]
-    print(f"\n{incidents:,} incidents: the median of {REPEATS}, in ms")
-    with server(db) as (port, process), closing(Client(port)) as client:
-        started = time.perf_counter()
-        wait_until(lambda: b"<tbody>" in client.ask("/incidents")[1], "a ranking", 300)
-        print(f"{(time.perf_counter() - started) * 1000:9.1f}  the first ranking, once")
-        for path in paths:
-            print(f"{np.median([client.ask(path)[0] for _ in range(REPEATS)]):9.1f}  GET {path}")
-        for size in (1, 100):
-            submission = {"dataset": "d", "extractor": "builtin"}
-            times = [
-                client.ask("/api/batches", submission | {"reports": reports})[0]
-                for reports in (list(itertools.islice(later, size)) for _ in range(REPEATS))
-            ]
-            print(f"{np.median(times):9.1f}  POST /api/batches, {size} new")
-        print(f"{client.ask('/api/batches/1/cancel', {})[0]:9.1f}  POST /api/batches/1/cancel")
-        print(f"{process.memory_info().rss / 1e6:9.0f}  MB held by the server", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=1000, help="for each row of the table")
     parser.add_argument("--data", type=Path, help="a folder with ciss/, to score real narratives")
-    parser.add_argument("--routes", metavar="INCIDENTS,...")
     parser.add_argument("--postgres", action="store_true")
     options = parser.parse_args()
     with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        postgres = options.postgres and stack.enter_context(Postgres(durable=True))
-        for size in options.routes.split(",") if options.routes else [None]:
-            db = postgres.new_database() if postgres else f"{folder}/{size}.db"
-            if size:
-                routes(db, int(size))
-            else:
-                scoring(db, options.requests, options.data)
+        db = f"{stack.enter_context(tempfile.TemporaryDirectory())}/roadrisk.db"
+        if options.postgres:
+            db = stack.enter_context(Postgres(durable=True)).new_database()
+        scoring(db, options.requests, options.data)
 
 
 if __name__ == "__main__":
