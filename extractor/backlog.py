@@ -24,13 +24,15 @@ class Backlog:
         self._waiting: deque[Item] = deque()
         self._wants_solitude = False
         self._more_to_come = False
-        self.drained = False
-        """The store had less to offer than was wanted."""
-
+        self._drained = False  # The store had less to offer than was wanted.
         _in_this_process.add(self)
 
     def __len__(self) -> int:
         return len(self._held)
+
+    @property
+    def runs_low(self) -> bool:
+        return len(self._waiting) < self._pack and not self._drained
 
     def started(self) -> set[int]:
         return self._held.keys() - {item.id for item in self._waiting}
@@ -43,7 +45,7 @@ class Backlog:
     def choose(self, offered: Sequence[Item], wanted: int) -> Sequence[Item]:
         """As much of what is on offer as the suspects among it allow."""
         suspects = [*self._held.values(), *offered[:1]]
-        room = min((AT_ONCE[item.crashes] for item in suspects), default=math.inf)
+        room = AT_ONCE[max([item.crashes for item in suspects], default=0)]
         self._wants_solitude = room == 1
         others = [other for other in _in_this_process if other is not self]
         if any(len(other) if room == 1 else other._wants_solitude for other in others):
@@ -54,7 +56,7 @@ class Backlog:
             if len(self._held) + count >= room:
                 break
             count += 1
-        self.drained, self._more_to_come = len(offered) < wanted, count == wanted
+        self._drained, self._more_to_come = len(offered) < wanted, count == wanted
         return offered[:count]
 
     def add(self, items: Sequence[Item]) -> None:

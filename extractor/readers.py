@@ -14,8 +14,9 @@ def open_reader(
 ) -> Reader:
     if extractor.definition.kind == "student":
         from extractor.students import open_student
+        from extractor.students.reader import StudentReader
 
-        return open_student(store, extractor)
+        return StudentReader(open_student(store, extractor))
     from extractor.llm.reader import LlmReader
 
     return LlmReader(

@@ -48,17 +48,15 @@ class Reads:
     def idle(self) -> bool:
         return not self._tasks
 
-    def start_more(self) -> bool:
-        """False if it ran out of texts."""
+    def start_more(self) -> None:
         # Those beyond the window are backing off, so a failing provider meets few texts.
         most = 2 * self.lane.window.size + _QUEUED
         while self.may_start and len(self._queued) < _QUEUED and len(self._tasks) < most:
             if self.watch.pause or monotonic() < self.watch.rest_until:
                 break
             if not (items := self.backlog.next_pack()):
-                return False
+                break
             self._start(items)
-        return True
 
     async def cancel(self) -> None:
         self.may_start = False
@@ -74,7 +72,8 @@ class Reads:
 
     def dequeue(self, gate: "_Gate") -> None:
         self._queued.discard(gate)
-        if not self.start_more() and not self.backlog.drained:
+        self.start_more()
+        if self.may_start and self.backlog.runs_low:
             self._wake()
 
     def _start(self, items: list[Item]) -> None:

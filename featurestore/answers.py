@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import (
+    Boolean,
     ColumnElement,
     Connection,
     FromClause,
@@ -17,30 +18,20 @@ from sqlalchemy import (
     func,
     literal,
     select,
+    true,
 )
 
 from featurestore.datasets import Dataset
-from featurestore.dialect import among, insert_new, json_number
+from featurestore.dialect import Json, Time, among, insert_new, json_number
+from featurestore.dialect.lists import as_table
 from featurestore.extractors import Reads, StoredExtractor
-from featurestore.keys import text_key
 from featurestore.store import Store
 from featurestore.tables import answers, datasets, now, reports
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = [
-    "Answer",
-    "Joined",
-    "find_answers",
-    "join_answers",
-    "key_of",
-    "narratives",
-    "read_answers",
-    "save_answers",
-    "text_key",
-    "text_of",
-]
+_MANY = 5_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,14 +57,22 @@ class Joined:
 
 def save_answers(db: Connection, extractor_id: int, new: Iterable[Answer]) -> None:
     """The first answer for a key wins."""
-    shared = {"extractor_id": extractor_id, "recorded_at": now()}
     # In key order, so that two writers cannot deadlock.
-    rows = [
-        shared | {"key": a.key, "fields": a.values, "is_crash": a.is_crash, "seen": a.seen}
-        for a in sorted(new, key=lambda answer: answer.key)
-    ]
-    if rows:
-        db.execute(insert_new(db, answers), rows)
+    ordered = sorted(new, key=lambda answer: answer.key)
+    given = as_table(
+        db, ordered, {"key": Text(), "values": Json, "is_crash": Boolean(), "seen": Boolean()}
+    )
+    # Without a WHERE, SQLite cannot tell ON CONFLICT from the ON of a join.
+    rows = select(literal(extractor_id), literal(now(), Time), given).where(true())
+    names = ["extractor_id", "recorded_at", "key", "fields", "is_crash", "seen"]
+    db.execute(insert_new(db, answers).from_select(names, rows))
+
+
+def tell_planner(store: Store, added: int) -> None:
+    """Postgres would otherwise plan the next minute's joins as if there were no new answers."""
+    if added >= _MANY:
+        with store.write() as db:
+            store.backend.analyze(db, answers)
 
 
 def find_answers(
@@ -117,9 +116,13 @@ def narratives(dataset: Dataset, extractor: StoredExtractor) -> Select[str, str,
 
 def join_answers(source: FromClause, report: FromClause, extractor: StoredExtractor) -> Joined:
     """Outer-join the answers of `report`, which is a part of `source`."""
+    return join_by_key(source, key_of(report, extractor.definition.reads), extractor)
+
+
+def join_by_key(source: FromClause, key: ColumnElement[str], extractor: StoredExtractor) -> Joined:
     if routing := extractor.definition.routing:
-        student = join_answers(source, report, extractor.readers[0])
-        teacher = join_answers(student.source, report, extractor.readers[1])
+        student = join_by_key(source, key, extractor.readers[0])
+        teacher = join_by_key(student.source, key, extractor.readers[1])
         stands = json_number(student.fields, routing.field) < routing.threshold
         columns = (
             case((stands, getattr(student, name)), else_=getattr(teacher, name))
@@ -127,7 +130,6 @@ def join_answers(source: FromClause, report: FromClause, extractor: StoredExtrac
         )
         return Joined(teacher.source, *columns)
     found = answers.alias()
-    key = key_of(report, extractor.definition.reads)
     source = source.outerjoin(found, (found.c.extractor_id == extractor.id) & (found.c.key == key))
     name = cast(literal(extractor.name), Text)
     return Joined(source, found.c.fields, found.c.is_crash, found.c.seen, name)

@@ -9,10 +9,11 @@ from pydantic import PositiveInt
 
 from extractor.jobs import start_batch
 from extractor.reading import Reading
-from featurestore.answers import Answer, find_answers, text_key
+from featurestore.answers import Answer, find_answers
 from featurestore.datasets import get_dataset
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
+from featurestore.keys import text_key
 from featurestore.queue.batches import Limits, State
 from featurestore.queue.enqueueing import create_batch, create_batch_of_texts
 from featurestore.queue.figures import BatchStatus, batch_status

@@ -1,13 +1,13 @@
 """A student: how it learns from a teacher's answers, and how it reads."""
 
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
-from extractor.reading import Cause, Failure, Gate, Reading
+from extractor.reading import Cause, Failure, Reading
 from extractor.students.arrays import Floats
 from extractor.students.columns import Scale, encode, width
 from extractor.students.familiarity import Familiarity
@@ -35,10 +35,6 @@ _DECLINED = Failure(
 
 @dataclass(frozen=True)
 class Student:
-    """A `Reader` that makes no calls."""
-
-    pack: ClassVar[int] = 200
-
     fields: tuple[Field, ...]
     vocabulary: Vocabulary
     regression: Regression
@@ -88,7 +84,7 @@ class Student:
 
     def read_texts(self, texts: Iterable[str]) -> list[Reading | Failure]:
         """A text's answer never depends on the others."""
-        return [result for group in _groups(texts) for result in self._read_together(group)]
+        return [result for group in in_groups(texts) for result in self._read_together(group)]
 
     def _read_together(self, given: Sequence[str]) -> list[Reading | Failure]:
         texts = [text if len(text) <= MAX_CHARACTERS else "" for text in given]
@@ -113,17 +109,8 @@ class Student:
                 results.append(_TOO_LONG if len(text) > MAX_CHARACTERS else _DECLINED)
         return results
 
-    async def read(
-        self, texts: Sequence[str], gate: Gate
-    ) -> AsyncIterator[tuple[int, Reading | Failure]]:
-        for pair in enumerate(self.read_texts(texts)):
-            yield pair
 
-    async def close(self) -> None:
-        pass
-
-
-def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
+def in_groups(texts: Iterable[str]) -> Iterator[list[str]]:
     group: list[str] = []
     size = 0
     for text in texts:

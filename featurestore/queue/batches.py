@@ -5,13 +5,7 @@ from enum import StrEnum
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    delete,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from featurestore.dialect import backend
 from featurestore.dialect.backend import Query
@@ -34,7 +28,7 @@ class Limits(Options):
     """What a batch may spend and how fast, over all the processes that work on it."""
 
     max_cost: Dollars | None = None
-    purse: str | None = None
+    purse: str | None = Field(None, repr=False)
     """Batches that name the same purse share one `max_cost`."""
 
     price: Annotated[tuple[Dollars, Dollars] | None, BeforeValidator(_two_prices)] = None
@@ -158,7 +152,9 @@ def next_work(batch_id: int, extractor_id: int) -> Query:
 
 def _is_answered(extractor_id: int) -> ColumnElement[bool]:
     same = (answers.c.extractor_id == extractor_id) & (answers.c.key == work.c.key)
-    return select(answers.c.key).where(same).exists()
+    # Not EXISTS. Postgres takes a new extractor to have no answers, and would go through them all
+    # for each text.
+    return select(answers.c.key).where(same).scalar_subquery().is_not(None)
 
 
 def _pending(batch_id: int) -> ColumnElement[bool]:

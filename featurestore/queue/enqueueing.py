@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, Subquery, case, func, insert, literal, select
+from sqlalchemy import Connection, Subquery, case, false, func, insert, literal, select
 
 from featurestore.dialect import among, insert_new
 from featurestore.extractors import StoredExtractor
@@ -19,6 +19,8 @@ def create_batch(
 ) -> int:
     """Queue what the selection lacks. No text leaves the database, so memory stays flat."""
     extractor_id, missing = selection.reader.id, selection.unanswered()
+    if not found.unanswered:  # Which saves reading the whole dataset twice more.
+        missing = select(missing).where(false()).subquery()
     # In key order, which spreads an incident's revisions over the queue.
     copies = select(literal(extractor_id), missing.c.key, missing.c.text).order_by(missing.c.key)
     # A text that several incidents share goes alone if any of them has other revisions.

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from featurestore.dialect import epoch
+from featurestore.dialect.lists import among_ids
 from featurestore.queue.batches import Batch, next_work
 from featurestore.queue.results import CRASHED, CallRecord, Fault, save_calls, save_failures
 from featurestore.queue.tables import PENDING, batch_work, leases, work
@@ -14,8 +16,7 @@ from featurestore.queue.tables import PENDING, batch_work, leases, work
 LEASE_SECONDS = 10.0
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(NamedTuple):
     id: int
     key: str
     text: str
@@ -44,17 +45,17 @@ def offer(db: Connection, batch: Batch, count: int) -> list[Item]:
     columns = work.c.key, work.c.text, work.c.crashes, batch_work.c.turn, batch_work.c.incident_id
     query = next_work(batch.id, batch.extractor_id).add_columns(*columns)
     query = query.where(work.c.lease_id.is_(None)).limit(count)
-    return [Item(*row) for row in db.execute(query.with_for_update(of=work, skip_locked=True))]
+    return [*map(Item._make, db.execute(query.with_for_update(of=work, skip_locked=True)).all())]
 
 
 def take(db: Connection, lease: Lease, items: Sequence[Item]) -> None:
     if items:
-        ids = [item.id for item in items]
-        db.execute(update(work).where(work.c.id.in_(ids)).values(lease_id=lease.id))
+        taken = among_ids(db, work.c.id, [item.id for item in items])
+        db.execute(update(work).where(taken).values(lease_id=lease.id))
 
 
 def release(db: Connection, lease: Lease, keep: Collection[int] = ()) -> None:
-    _release(db, (work.c.lease_id == lease.id) & work.c.id.not_in(keep))
+    _release(db, (work.c.lease_id == lease.id) & ~among_ids(db, work.c.id, keep))
 
 
 def end(db: Connection, lease: Lease) -> None:

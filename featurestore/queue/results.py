@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from featurestore.answers import Answer, save_answers
+from featurestore.dialect.lists import among_ids
 from featurestore.queue.batches import Batch, change_batch
 from featurestore.queue.tables import batch_work, batches, calls, work
 from featurestore.tables import now
@@ -53,12 +54,12 @@ def save_results(db: Connection, batch: Batch, results: Results) -> None:
     if not ids:
         return
     # Work that is gone was answered elsewhere or erased, and nothing about it may be stored.
-    locked = select(work.c.id).where(work.c.id.in_(ids)).order_by(work.c.id).with_for_update()
-    there = set(db.scalars(locked))
+    locked = select(work.c.id).where(among_ids(db, work.c.id, ids)).order_by(work.c.id)
+    there = set(db.scalars(locked.with_for_update()).all())
     if answered := there & results.answers.keys():
         save_answers(db, batch.extractor_id, (results.answers[id] for id in answered))
-        db.execute(delete(work).where(work.c.id.in_(answered)))
-        db.execute(delete(batch_work).where(batch_work.c.work_id.in_(answered)))
+        db.execute(delete(work).where(among_ids(db, work.c.id, answered)))
+        db.execute(delete(batch_work).where(among_ids(db, batch_work.c.work_id, answered)))
     save_failures(db, results.failures)
     if results.put_back:
         db.execute(update(work).where(work.c.id.in_(results.put_back)).values(lease_id=None))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Integer, Subquery, case, cast, func, select
 
-from featurestore.answers import join_answers, narratives
+from featurestore.answers import join_answers, join_by_key, key_of, narratives
 from featurestore.datasets import Dataset
 from featurestore.dialect import among
 from featurestore.dialect.backend import Query
@@ -44,13 +44,15 @@ class Selection:
     def texts(self) -> Query:
         """`key`, `text` and `incident_id`. Keys repeat."""
         query = narratives(self.dataset, self.extractor).where(self.in_scope())
-        if self.sample is None:
-            return query
-        key = query.selected_columns.key
-        keys = query.with_only_columns(key).distinct().subquery()
+        return query if self.sample is None else query.where(self.in_sample())
+
+    def in_sample(self) -> ColumnElement[bool]:
+        key = key_of(reports, self.extractor.definition.reads)
+        keyed = select(key.label("key")).where(self.in_scope(), key.is_not(None))
+        keys = keyed.distinct().subquery()
         # Keys are hashes, so their order is random. The seed picks where in it to start.
         order = keys.c.key < text_key(str(self.seed)), keys.c.key
-        return query.where(key.in_(select(keys.c.key).order_by(*order).limit(self.sample)))
+        return key.in_(select(keys.c.key).order_by(*order).limit(self.sample))
 
     def unanswered(self) -> Subquery:
         """The same, with `revised`, for the texts that have no answer."""
@@ -65,37 +67,51 @@ class Survey:
     texts: int
     """Distinct ones, answered or not."""
 
+    unanswered: int
     to_ask: int
+    """The unanswered ones, less those that have failed for good."""
+
     blank: int
     """Reports with no narrative, or with none left after masking."""
 
     withheld: int
     examples: list[str]
-    """A random few of those to ask."""
+    """A random few of those to ask, if it is an LLM that will be asked."""
 
 
 def survey(store: Store, selection: Selection) -> Survey:
-    keys = selection.texts().subquery().c.key
+    """The reports are read once, and answers are then looked up in the order of their keys."""
+    key = key_of(reports, selection.extractor.definition.reads)
+    grouped = select(
+        key.label("key"),
+        _count(~reports.c.withheld).label("blank"),
+        _count(reports.c.withheld).label("withheld"),
+    ).where(selection.in_scope())
+    if selection.sample is not None:
+        grouped = grouped.where(key.is_(None) | selection.in_sample())
+    keys = grouped.group_by(key).subquery()
+    joined = join_by_key(keys, keys.c.key, selection.extractor)
+    unanswered = keys.c.key.is_not(None) & joined.is_crash.is_(None)
+    counts = select(
+        func.count(keys.c.key),
+        _count(unanswered),
+        _count(unanswered & ~_has_failed(selection, keys.c.key)),
+        *(func.max(case((keys.c.key.is_(None), n), else_=0)) for n in keys.c["blank", "withheld"]),
+    ).select_from(joined.source)
     missing = selection.unanswered()
-    failed = select(work.c.id).where(
-        work.c.extractor_id == selection.reader.id,
-        work.c.key == missing.c.key,
-        work.c.cause.not_in([PENDING, UNAVAILABLE]),
-    )
-    to_ask = select(missing.c.key, missing.c.text).where(~failed.exists()).subquery()
-    unread = select(
-        func.count(case((~reports.c.withheld, 1))), func.count(case((reports.c.withheld, 1)))
-    ).where(
-        selection.in_scope(),
-        selection.texts().selected_columns.key.is_(None),
-    )
+    first = select(missing.c.text).where(~_has_failed(selection, missing.c.key))
     with store.read() as db:
-        blank, withheld = db.execute(unread).one()
-        examples = db.scalars(select(to_ask.c.text).order_by(to_ask.c.key).limit(EXAMPLES))
-        return Survey(
-            texts=db.execute(select(func.count(keys.distinct()))).scalar_one(),
-            to_ask=db.execute(select(func.count(to_ask.c.key.distinct()))).scalar_one(),
-            blank=blank,
-            withheld=withheld,
-            examples=list(dict.fromkeys(examples)),
-        )
+        texts, lacking, to_ask, blank, withheld = (n or 0 for n in db.execute(counts).one())
+        priced = to_ask and selection.reader.definition.kind == "llm"
+        examples = db.scalars(first.order_by(missing.c.key).limit(EXAMPLES)) if priced else ()
+        return Survey(texts, lacking, to_ask, blank, withheld, list(dict.fromkeys(examples)))
+
+
+def _count(which: ColumnElement[bool]) -> ColumnElement[int]:
+    return func.count(case((which, 1)))
+
+
+def _has_failed(selection: Selection, key: ColumnElement[str]) -> ColumnElement[bool]:
+    for_good = work.c.cause.not_in([PENDING, UNAVAILABLE])
+    same = (work.c.extractor_id == selection.reader.id) & (work.c.key == key)
+    return select(work.c.id).where(same, for_good).exists()

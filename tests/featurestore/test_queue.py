@@ -1,7 +1,8 @@
 import pytest
 from sqlalchemy import select
 
-from featurestore.answers import Answer, save_answers, text_key
+from featurestore.answers import Answer, save_answers
+from featurestore.keys import text_key
 from featurestore.queue import allowances, leases
 from featurestore.queue.batches import Limits, cancel_batch, finish_batch, get_batch
 from featurestore.queue.enqueueing import create_batch_of_texts

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import roadrisk
-from featurestore.answers import Answer, save_answers, text_key
+from featurestore.answers import Answer, save_answers
 from featurestore.extractors import get_extractor
+from featurestore.keys import text_key
 from tests.support.browser import browser_page
 
 TOKEN = "0123456789abcdef"

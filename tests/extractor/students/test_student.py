@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from extractor.reading import Cause, Failure, Reading
 from extractor.students import Student, weights
 from extractor.students.lessons import MAX_HELD_OUT, MAX_LEARNED, divide
+from extractor.students.reader import StudentReader
 from featurestore.errors import RoadriskError
 from tests.support.lessons import CHINESE, ENGLISH, RECIPE, lessons
 
@@ -80,7 +81,10 @@ def test_a_text_gets_the_same_answer_alone_as_among_others(language):
 
 def test_as_a_reader_it_yields_each_text_once_and_asks_no_gate():
     async def read():
-        return [pair async for pair in student().read(["A car hit a deer.", "Bonjour"], None)]
+        reader = StudentReader(student())
+        pairs = [pair async for pair in reader.read(["A car hit a deer.", "Bonjour"], None)]
+        await reader.close()
+        return pairs
 
     (first, reading), (second, failure) = asyncio.run(read())
     assert (first, reading.values["struck"]) == (0, "deer")
