@@ -158,8 +158,6 @@ def _sampled(step: str, most: int, rows: int) -> tuple[str, ...]:
 
 
 def _blocked(rows: int) -> tuple[str, ...]:
-    note = (
-        f"Cleaning after SMOTE looked for neighbours within blocks of {BLOCK_ROWS:,} nearby rows."
-    )
+    note = f"Resampling sought neighbours among at most {2 * BLOCK_ROWS:,} nearby rows."
     # Oversampling multiplies the rows by up to the number of classes.
     return (note,) if rows > BLOCK_ROWS / 4 else ()

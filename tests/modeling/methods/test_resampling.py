@@ -4,6 +4,7 @@ from imblearn.combine import SMOTEENN, SMOTETomek
 from imblearn.over_sampling import ADASYN, SMOTE
 from imblearn.pipeline import make_pipeline
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import NearestNeighbors
 
 from modeling.methods.resampling import Balancer
 
@@ -28,6 +29,22 @@ def test_cleaning_in_blocks_keeps_nearly_the_same_rows():
     in_blocks = as_set(*Balancer("smoteenn", block_rows=200).fit_resample(X, Y))
 
     assert 0.9 < len(whole & in_blocks) / len(whole | in_blocks) < 1
+
+
+@pytest.mark.parametrize("method", ["smote", "adasyn"])
+def test_neighbours_are_sought_in_small_blocks_and_are_still_near(method, monkeypatch):
+    searched, fit = [], NearestNeighbors.fit
+    monkeypatch.setattr(NearestNeighbors, "fit", lambda *a: searched.append(len(a[1])) or fit(*a))
+    labels = np.repeat([0, 1], [1500, 500])
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, len(labels))
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+
+    made = Balancer(method, block_rows=50).fit_resample(circle, labels)[0][len(labels) :]
+
+    assert max(searched) <= 100
+    assert len(made) == pytest.approx(1000, rel=0.1)
+    # A row made between two that are far apart would lie well inside the circle.
+    assert np.linalg.norm(made, axis=1).min() > 0.99
 
 
 @pytest.mark.parametrize("method", LIBRARY)
