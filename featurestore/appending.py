@@ -1,7 +1,7 @@
 """Adding one piece of a file to a dataset's reports."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import groupby, islice, starmap
@@ -25,6 +25,7 @@ from featurestore.tables import erased, reports
 
 FIELD_PREFIX = "field:"
 
+_PART_ROWS = 1_000
 _TIMES = ("reported_at", "occurred_at", "occurred_until")
 _CONTENT = ("text", *_TIMES, "revision", "hour", "weekday", "group")
 _GIVEN = ("reported_at", "revision", "occurred_at", "occurred_until")
@@ -52,32 +53,39 @@ class Appender:
     def append(self, piece: pa.Table) -> None:
         """`piece` holds whole incidents, sorted."""
         ids = piece["incident_id"].to_pylist()
-        documents = self._documents(piece, len(self.dataset.fields))
-        stored, gone = self._history(ids), self._erased(ids)
-        added: list[Report] = []
+        piece = piece.append_column("fields", self._documents(piece, len(self.dataset.fields)))
         moved: list[Report] = []
-        new = revised = 0
-        for incident_id, group in groupby(
-            self._incoming(piece, documents), lambda r: ids[r.source]
-        ):
+        added = self._merged(piece, ids, self._history(ids), self._erased(ids), moved)
+        # Each part is made while the database stores the one before.
+        parts = iter(lambda: list(islice(added, _PART_ROWS)), [])
+        backend(self.db).append(self.db, reports, (self._rows(piece, part) for part in parts))
+        self._update(moved)
+
+    def _merged(
+        self,
+        piece: pa.Table,
+        ids: list[str],
+        stored: dict[str, list[Report]],
+        gone: set[str],
+        moved: list[Report],
+    ) -> Iterator[Report]:
+        """The reports to add. Stored ones whose place in time changes are put in `moved`."""
+        for incident_id, group in groupby(self._incoming(piece), lambda row: ids[row.source]):
             rows, history = list(group), stored.get(incident_id, [])
             if incident_id in gone:
                 self.counts["erased"] += len(rows)
                 continue
             before = list(map(_derived, history))
             try:
-                more, count = self.reviser.merge(history, rows)
+                added, count = self.reviser.merge(history, rows)
             except (TieError, UndeclaredChangeError) as error:
-                raise self._refusal(error, piece) from None
-            added += more
-            new, revised = new + (not history), revised + count - (not history)
+                raise self._refusal(error, piece.drop_columns("fields")) from None
+            self.counts["new"] += not history
+            self.counts["revised"] += count - (not history)
             if history and count:
-                moved += [
-                    old for old, was in zip(history, before, strict=True) if _derived(old) != was
-                ]
-        self.counts.update(new=new, revised=revised)
-        self._update(moved)
-        self._insert(piece.append_column("fields", documents), added)
+                pairs = zip(history, before, strict=True)
+                moved += [old for old, was in pairs if _derived(old) != was]
+            yield from added
 
     def _documents(self, piece: pa.Table, width: int) -> pa.Array:
         """Each row's first `width` fields as JSON. Blanks are left out, as absent columns are."""
@@ -89,16 +97,16 @@ class Appender:
         listed = pc.binary_join_element_wise(*members, pa.repeat("", len(piece)), "")
         return pc.binary_join_element_wise("{", pc.ascii_rtrim(listed, ","), "}", "")
 
-    def _incoming(self, piece: pa.Table, documents: pa.Array) -> list[Report]:
+    def _incoming(self, piece: pa.Table) -> list[Report]:
         columns = {name: _values(piece[name]) for name in (*_CONTENT, "label", "duration")}
 
         def digests(documents: pa.Array) -> list[str]:
             contents = map(orjson.dumps, zip(*(columns[name] for name in _CONTENT), strict=True))
-            whole = map(add, contents, documents.view(pa.binary()).to_pylist())
+            whole = map(add, contents, documents.cast(pa.binary()).to_pylist())
             return [sha256(each).hexdigest()[:16] for each in whole]
 
         given = (columns[name] for name in (*_GIVEN, "label", "duration"))
-        rows = list(map(Report, range(len(piece)), digests(documents), *given))
+        rows = list(map(Report, range(len(piece)), digests(piece["fields"]), *given))
         if self.earlier_fields is not None and self.earlier_fields < len(self.dataset.fields):
             narrow = digests(self._documents(piece, self.earlier_fields))
             for row, digest in zip(rows, narrow, strict=True):
@@ -134,9 +142,7 @@ class Appender:
             statement = update(reports).where(reports.c.id == bindparam("report"))
             self.db.execute(statement, rows.to_pylist())
 
-    def _insert(self, piece: pa.Table, added: list[Report]) -> None:
-        if not added:
-            return
+    def _rows(self, piece: pa.Table, added: list[Report]) -> pa.Table:
         rows = piece.select(["incident_id", "fields", *_CONTENT]).take([r.source for r in added])
         ids, texts = rows["incident_id"].to_pylist(), rows["text"].to_pylist()
         masked = [masked_columns(self.masker, text) for text in texts]
@@ -154,8 +160,7 @@ class Appender:
         columns["group_id"] = columns.pop("group")
         columns |= {name: _array(name, values) for name, values in computed.items()}
         columns |= _columns(added, ("digest", *_OUTCOMES, *_DERIVED))
-        filled = {name: each for name, each in columns.items() if each.null_count < len(each)}
-        backend(self.db).append(self.db, reports, without_zones(pa.table(filled)))
+        return without_zones(pa.table(columns))
 
     def _refusal(self, error: Exception, piece: pa.Table) -> RoadriskError:
         rows = piece.take(list(error.args)).to_pylist()
@@ -188,9 +193,8 @@ class Appender:
 def _as_members(key: str, values: pa.ChunkedArray) -> pa.Array:
     """Each value as `"key":"value",`, and a blank as nothing."""
     encoded = values.combine_chunks().dictionary_encode()
-    quoted = pa.array(map(orjson.dumps, encoded.dictionary.to_pylist()), pa.string())
-    members = pc.binary_join_element_wise(f'"{key}":', quoted, ",", "")
-    return members.take(encoded.indices).fill_null("")
+    members = [f'"{key}":{orjson.dumps(v).decode()},' for v in encoded.dictionary.to_pylist()]
+    return pa.array(members, pa.string()).take(encoded.indices).fill_null("")
 
 
 def _values(column: pa.ChunkedArray) -> list[Any]:

@@ -57,9 +57,9 @@ def erase_incidents(store: Store, dataset: Dataset, ids: list[str] | None) -> Er
             )
         )
         removed = _forget_texts(db, keys)
-        hashes = sorted(map(incident_hash, found))
-        marks = pa.table({"dataset_id": [dataset.id] * len(hashes), "incident_hash": hashes})
-        store.backend.append(db, erased, marks)
+        if hashes := sorted(map(incident_hash, found)):
+            marks = pa.table({"dataset_id": [dataset.id] * len(hashes), "incident_hash": hashes})
+            store.backend.append(db, erased, [marks])
         snapshot_names, model_names = _rewrite_snapshots(db, dataset, ids)
     with store.outages():
         purged = store.backend.purge(store.engine, _REWRITTEN)

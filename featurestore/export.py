@@ -64,7 +64,8 @@ def _whole_or_not_at_all(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _as_json(lists: pa.ChunkedArray) -> pa.Array:
-    values = [None if items is None else orjson.dumps(items) for items in lists.to_pylist()]
+    # Decoded at once, since each of orjson's results holds kilobytes however short it is.
+    values = [None if each is None else orjson.dumps(each).decode() for each in lists.to_pylist()]
     return pa.array(values, pa.string())
 
 

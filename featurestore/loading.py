@@ -1,8 +1,10 @@
 """Loading a file into a dataset, whole or not at all."""
 
+import gc
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -63,7 +65,8 @@ def load_reports(
             appender = _begin(db, name, intake, Changes(changes) if changes else None)
             done = 0
             for piece in spill.pieces():
-                appender.append(piece)
+                with _no_cycle_collection():
+                    appender.append(piece)
                 done += len(piece)
                 progress("Masking and storing", done, spill.rows)
             _check_labels(db, appender)
@@ -74,6 +77,18 @@ def load_reports(
             if new + revised >= 1000:
                 store.backend.analyze(db, reports)
     return LoadCounts(new, revised, spill.rows - new - revised - erased, erased, withheld)
+
+
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """A piece's many small objects form no cycles, and looking for some takes a tenth of a load."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _joined(chunk: Chunk) -> pa.Table:

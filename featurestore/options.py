@@ -44,8 +44,9 @@ class Options(BaseModel):
             return f"{cause}."
         name = str(error["loc"][0])
         if error["type"] == "extra_forbidden":
-            close = difflib.get_close_matches(name, cls.model_fields, n=1)
-            hint = f"Did you mean {close[0]}?" if close else f"Use {', '.join(cls.model_fields)}."
+            offered = [option for option, field in cls.model_fields.items() if field.repr]
+            close = difflib.get_close_matches(name, offered, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"Use {', '.join(offered)}."
             return f"There is no option {name}. {hint}"
         if error["type"] == "missing":
             return f"{flag(name)} is required."

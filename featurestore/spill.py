@@ -7,7 +7,7 @@ from typing import IO
 import pyarrow as pa
 
 BLOCK_ROWS = 200
-PIECE_ROWS = 2_500
+PIECE_ROWS = 10_000
 
 _ORDER = [("incident_id", "ascending"), ("line", "ascending")]
 

@@ -1,7 +1,7 @@
 """A row for each incident: the report known at its decision time, and its latest outcome."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,7 +11,7 @@ import pyarrow as pa
 from sqlalchemy import ColumnElement, FromClause, case, false, func, literal
 
 from featurestore.datasets import Dataset
-from featurestore.dialect import Time, plus_seconds
+from featurestore.dialect import Time, among, plus_seconds
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
 from featurestore.features import Features
@@ -52,14 +52,19 @@ def read_rows(
     dataset: Dataset,
     extractor: StoredExtractor | None = None,
     timing: Timing = Timing(),
+    ids: Collection[str] | None = None,
 ) -> tuple[pd.DataFrame, Layout]:
     features = Features.of(dataset, extractor)
-    rows = pa.concat_tables(stream_rows(store, dataset, features, timing))
+    rows = pa.concat_tables(stream_rows(store, dataset, features, timing, ids))
     return to_frame(rows), layout_of(dataset, features, informative_clocks(rows))
 
 
 def stream_rows(
-    store: Store, dataset: Dataset, features: Features, timing: Timing
+    store: Store,
+    dataset: Dataset,
+    features: Features,
+    timing: Timing,
+    ids: Collection[str] | None = None,
 ) -> Iterator[pa.Table]:
     """In the order of their ids, with the columns that `Layout` lists."""
     first, outcome = reports.alias("first_report"), reports.alias("outcome")
@@ -89,6 +94,8 @@ def stream_rows(
         .where(first.c.dataset_id == dataset.id, first.c.ordinal == 1)
         .order_by(first.c.incident_id)
     )
+    if ids is not None:
+        query = query.where(among(first.c.incident_id, ids))
     return map(features.unpack, store.stream(query))
 
 

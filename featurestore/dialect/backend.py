@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -38,8 +38,8 @@ class Backend(Protocol):
 
     def replace_view(self, db: Connection, name: str, query: Any) -> None: ...
 
-    def append(self, db: Connection, table: Table, rows: pa.Table) -> None:
-        """Insert many rows. JSON columns arrive as text, and times in UTC."""
+    def append(self, db: Connection, table: Table, parts: Iterable[pa.Table]) -> None:
+        """Insert many rows. JSON is text, and times are in UTC. Making `parts` may not use `db`."""
 
     def analyze(self, db: Connection, table: Table) -> None:
         """Tell the planner that a table has grown."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import (
@@ -103,20 +104,23 @@ class Postgres:
             ) from None
         db.execute(create)
 
-    def append(self, db: Connection, table: Table, rows: pa.Table) -> None:
+    def append(self, db: Connection, table: Table, parts: Iterable[pa.Table]) -> None:
         import pyarrow as pa
         from pyarrow import csv
 
-        names = ", ".join(map(db.dialect.identifier_preparer.quote, rows.column_names))
+        if (first := next(parts := iter(parts), None)) is None:
+            return
+        names = ", ".join(map(db.dialect.identifier_preparer.quote, first.column_names))
         cursor: Any = db.connection.cursor()
         with cursor, cursor.copy(f"COPY {table.name} ({names}) FROM STDIN (FORMAT csv)") as copy:
-            for batch in rows.to_batches(2000):
+            for part in chain([first], parts):
                 buffer = pa.BufferOutputStream()
-                csv.write_csv(batch, buffer, csv.WriteOptions(include_header=False))
-                copy.write(buffer.getvalue().to_pybytes())
+                csv.write_csv(part, buffer, csv.WriteOptions(include_header=False))
+                copy.write(memoryview(buffer.getvalue()))
 
     def analyze(self, db: Connection, table: Table) -> None:
-        db.exec_driver_sql(f"ANALYZE {table.name}")
+        # A small sample will do until the server takes its own.
+        db.exec_driver_sql(f"SET LOCAL default_statistics_target = 10; ANALYZE {table.name}")
 
     def never_sample(self, db: Connection, table: Table, names: Sequence[str]) -> None:
         changes = ", ".join(f"ALTER {name} SET STATISTICS 0" for name in names)

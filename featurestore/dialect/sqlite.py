@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -75,14 +75,15 @@ class Sqlite:
         db.exec_driver_sql(f"DROP VIEW IF EXISTS {db.dialect.identifier_preparer.quote(name)}")
         db.execute(CreateView(query, name))
 
-    def append(self, db: Connection, table: Table, rows: pa.Table) -> None:
-        names = ", ".join(map(db.dialect.identifier_preparer.quote, rows.column_names))
-        marks = ", ".join("?" * rows.num_columns)
-        values = zip(*map(_plain, rows.columns), strict=True)
-        db.connection.cursor().executemany(
-            f"INSERT INTO {table.name} ({names}) VALUES ({marks})",
-            values,  # type: ignore[arg-type]
-        )
+    def append(self, db: Connection, table: Table, parts: Iterable[pa.Table]) -> None:
+        for part in parts:
+            # The driver takes longer over a None than over a value.
+            filled = [name for name in part.column_names if part[name].null_count < len(part)]
+            names = ", ".join(map(db.dialect.identifier_preparer.quote, filled))
+            db.connection.cursor().executemany(
+                f"INSERT INTO {table.name} ({names}) VALUES ({', '.join('?' * len(filled))})",
+                list(zip(*(_plain(part[name]) for name in filled), strict=True)),
+            )
 
     def analyze(self, db: Connection, table: Table) -> None:
         db.exec_driver_sql("PRAGMA analysis_limit = 1000")

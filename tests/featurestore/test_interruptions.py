@@ -16,8 +16,9 @@ from tests.support.stores import ROLES, crash, load, query
 
 KILLED_AFTER_ONE_PIECE = """
 import os, signal, sys, roadrisk
+from featurestore import spill
 from featurestore.appending import Appender
-append = Appender.append
+spill.PIECE_ROWS, append = 1000, Appender.append
 Appender.append = lambda *given: (append(*given), os.kill(os.getpid(), signal.SIGKILL))
 roadrisk.load(sys.argv[1], "d", changes="update")
 """
