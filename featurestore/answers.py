@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,7 @@ from featurestore.dialect import Json, Time, among, insert_new, json_number
 from featurestore.dialect.lists import as_table
 from featurestore.extractors import Reads, StoredExtractor
 from featurestore.store import Store
-from featurestore.tables import answers, datasets, now, reports
+from featurestore.tables import answers, now, reports, valid_at
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -135,41 +135,58 @@ def join_by_key(source: FromClause, key: ColumnElement[str], extractor: StoredEx
     return Joined(source, found.c.fields, found.c.is_crash, found.c.seen, name)
 
 
+def some_answered(store: Store, extractor: StoredExtractor, most: int) -> dict[str, str]:
+    """The answers' keys by text, for the first distinct texts in the order of their hashes.
+
+    Whoever wrote an imported answer may have read an outcome, so texts that state one are left out.
+    """
+    reads = extractor.definition.reads
+    joined, hashed = (
+        join_answers(reports, reports, extractor),
+        key_of(reports, "audit" if reads == "audit" else "masked"),
+    )
+    firsts = (
+        select(func.min(reports.c.id).label("id"), func.min(key_of(reports, reads)).label("key"))
+        .select_from(joined.source)
+        .where(reports.c.ordinal.is_not(None), hashed.is_not(None), joined.is_crash.is_not(None))
+        .where(reports.c.audit_key.is_(None) if reads == "report" else true())
+        .group_by(hashed)
+        .order_by(hashed)
+        .limit(most)
+        .subquery()
+    )
+    query = select(text_of(reports, reads), firsts.c.key).where(reports.c.id == firsts.c.id)
+    with store.read() as db:
+        return dict(db.execute(query).all())
+
+
 def read_answers(
-    store: Store, extractor: StoredExtractor, dataset: Dataset | None = None
+    store: Store, extractor: StoredExtractor, dataset: Dataset, ids: Collection[str]
 ) -> pd.DataFrame:
-    """Every answered revision: `dataset`, `incident_id`, `ordinal`, `latest`, `key`, `text`,
-    `states_outcome`, `is_crash`, `seen`, `answered_by` and a column for each field."""
+    """Those of these incidents' latest reports, by incident id: `text`, `is_crash`, `seen`,
+    `answered_by` and a column for each field."""
     import pyarrow as pa
 
     from featurestore.frames import answer_columns, to_frame
 
-    reads = extractor.definition.reads
-    named = reports.join(datasets, datasets.c.id == reports.c.dataset_id)
-    joined = join_answers(named, reports, extractor)
+    joined = join_answers(reports, reports, extractor)
     query = (
         select(
-            datasets.c.name.label("dataset"),
             reports.c.incident_id,
-            reports.c.ordinal,
-            reports.c.known_until.is_(None).label("latest"),
-            key_of(reports, reads).label("key"),
-            text_of(reports, reads).label("text"),
-            reports.c.audit_key.is_not(None).label("states_outcome"),
+            text_of(reports, extractor.definition.reads).label("text"),
             joined.is_crash.label("is_crash"),
             joined.seen.label("seen"),
             joined.answered_by.label("answered_by"),
             cast(joined.fields, Text).label("answer"),
         )
         .select_from(joined.source)
-        .where(reports.c.ordinal.is_not(None), joined.is_crash.is_not(None))
-        .order_by(reports.c.dataset_id, reports.c.incident_id, reports.c.ordinal)
+        .where(reports.c.dataset_id == dataset.id, among(reports.c.incident_id, ids))
+        .where(valid_at(reports, None), joined.is_crash.is_not(None))
+        .order_by(reports.c.incident_id)
     )
-    if dataset:
-        query = query.where(reports.c.dataset_id == dataset.id)
     pieces = []
     for piece in store.stream(query):
         columns = dict(zip(piece.column_names, piece.columns, strict=True))
         fields = answer_columns(columns.pop("answer"), extractor.definition.fields)
         pieces.append(pa.table(columns | fields))
-    return to_frame(pa.concat_tables(pieces))
+    return to_frame(pa.concat_tables(pieces)).set_index("incident_id")

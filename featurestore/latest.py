@@ -1,36 +1,56 @@
 """Facts about each incident's latest report, for setting extractors side by side."""
 
-from sqlalchemy import ColumnElement, select
+from collections.abc import Collection, Sequence
 
-from featurestore.answers import key_of
+from sqlalchemy import ColumnElement, FromClause, select
+
+from featurestore.answers import join_answers, key_of
 from featurestore.datasets import Dataset
-from featurestore.dialect import json_text
+from featurestore.dialect import among, json_text
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
 from featurestore.fields import Kind
+from featurestore.queue.selection import shuffled
 from featurestore.queue.tables import PENDING, work
 from featurestore.roles import column_key
 from featurestore.store import Store
 from featurestore.tables import reports, valid_at
 
-
-def latest_texts(store: Store, dataset: Dataset, limit: int | None = None) -> dict[str, str]:
-    """Masked narratives by incident id, in the order of their hashes, which is a random one."""
-    return _by_incident(store, dataset, reports.c.masked, limit=limit)
+Ids = Collection[str] | None
 
 
-def latest_failures(store: Store, dataset: Dataset, extractor: StoredExtractor) -> dict[str, str]:
-    """Why the extractor has no answer, by incident id. For a triage, that is its teacher's say."""
-    reader = extractor.readers[1] if extractor.readers else extractor
-    cause = select(work.c.cause).where(
-        work.c.extractor_id == reader.id,
-        work.c.key == key_of(reports, reader.definition.reads),
-        work.c.cause != PENDING,
-    )
-    return _by_incident(store, dataset, cause.scalar_subquery())
+def given_to_all(
+    store: Store,
+    dataset: Dataset,
+    extractors: Sequence[StoredExtractor],
+    seed: int = 0,
+    limit: int | None = None,
+) -> list[str]:
+    """The incidents with a narrative that each extractor has answered or failed, shuffled."""
+    source: FromClause = reports
+    query = select(reports.c.incident_id).where(_latest(dataset), reports.c.masked_key.is_not(None))
+    for extractor in extractors:
+        joined = join_answers(source, reports, extractor)
+        source = joined.source
+        query = query.where(joined.is_crash.is_not(None) | _cause(extractor).is_not(None))
+    order = *shuffled(reports.c.masked_key, seed), reports.c.incident_id
+    with store.read() as db:
+        return list(db.scalars(query.select_from(source).order_by(*order).limit(limit)).all())
 
 
-def latest_codes(store: Store, dataset: Dataset, column: str) -> dict[str, str]:
+def latest_texts(store: Store, dataset: Dataset, ids: Ids) -> dict[str, str]:
+    """Masked narratives by incident id."""
+    return _by_incident(store, dataset, reports.c.masked, ids)
+
+
+def latest_failures(
+    store: Store, dataset: Dataset, extractor: StoredExtractor, ids: Ids
+) -> dict[str, str]:
+    """Why the extractor has no answer, by incident id."""
+    return _by_incident(store, dataset, _cause(extractor), ids)
+
+
+def latest_codes(store: Store, dataset: Dataset, column: str, ids: Ids = None) -> dict[str, str]:
     """The label, or any column that is no free text, by incident id. Ignored ones count too."""
     columns: dict[str, ColumnElement[str]] = {
         field.name: json_text(reports.c.fields, key)
@@ -41,19 +61,31 @@ def latest_codes(store: Store, dataset: Dataset, column: str) -> dict[str, str]:
         columns[dataset.roles.label] = reports.c.label
     for name, value in columns.items():
         if column_key(name) == column_key(column):
-            return _by_incident(store, dataset, value)
+            return _by_incident(store, dataset, value, ids)
     listed = ", ".join(columns) or "none"
     raise RoadriskError(f"{dataset.name} has no coded column named {column}. It has: {listed}.")
 
 
-def _by_incident(
-    store: Store, dataset: Dataset, value: ColumnElement[str], limit: int | None = None
-) -> dict[str, str]:
-    query = (
-        select(reports.c.incident_id, value)
-        .where(reports.c.dataset_id == dataset.id, valid_at(reports, None), value != "")
-        .order_by(reports.c.masked_key, reports.c.incident_id)
-        .limit(limit)
+def _cause(extractor: StoredExtractor) -> ColumnElement[str]:
+    """For a triage, it is its teacher's."""
+    reader = extractor.readers[1] if extractor.readers else extractor
+    cause = select(work.c.cause).where(
+        work.c.extractor_id == reader.id,
+        work.c.key == key_of(reports, reader.definition.reads),
+        work.c.cause != PENDING,
     )
+    return cause.scalar_subquery()
+
+
+def _latest(dataset: Dataset) -> ColumnElement[bool]:
+    return (reports.c.dataset_id == dataset.id) & valid_at(reports, None)
+
+
+def _by_incident(
+    store: Store, dataset: Dataset, value: ColumnElement[str], ids: Ids
+) -> dict[str, str]:
+    query = select(reports.c.incident_id, value).where(_latest(dataset), value != "")
+    if ids is not None:
+        query = query.where(among(reports.c.incident_id, ids))
     with store.read() as db:
         return dict(db.execute(query).all())

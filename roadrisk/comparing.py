@@ -10,6 +10,7 @@ import pandas as pd
 
 from extractor.recipes import RecipeSource
 from extractor.students import NOTICE
+from featurestore.answers import read_answers
 from featurestore.datasets import Dataset, get_dataset
 from featurestore.errors import RoadriskError
 from featurestore.export import write_table
@@ -30,13 +31,16 @@ from modeling.comparison import (
     score_severity,
 )
 from modeling.reports.context import Context
-from roadrisk.contenders import answers_of, ask, describe, draw, enter
+from roadrisk.contenders import ask, describe, draw, enter
 from roadrisk.extractors import BUILTIN
 from roadrisk.reporting import MADE_UP_NOTICE, report_path
 from roadrisk.sample import MADE_UP
 
 DEFAULT_SAMPLE = 200
 """So that trying an LLM never sends it a whole dataset unasked."""
+
+MOST_MEASURED = 20_000
+"""Unless --sample asks for more. Agreement on so many is known to within a hundredth."""
 
 
 def compare(
@@ -72,31 +76,35 @@ def compare(
     entrants = enter(store, names, models, api_base, recipe)
     extractors = [entrant.extractor for entrant in entrants]
     codings = [pair for spec in against for pair in _codings(store, incidents, extractors, spec)]
-    pool = draw(store, incidents, entrants, sample, seed)
+    # A check of codes is there to list every disagreement.
+    pool = draw(store, incidents, entrants, sample, None if against else MOST_MEASURED, seed)
     pauses = ask(store, incidents, entrants, pool, budget)
 
-    given = {each.name: answers_of(store, incidents, each, pool.texts) for each in extractors}
-    sides, seen = _on_common_rows([side for side in given.values() if len(side.frame)])
+    given = {each.name: read_answers(store, each, incidents, pool.ids) for each in extractors}
+    compared = [each for each in extractors if len(given[each.name])]
+    sides, seen = _on_common_rows(
+        [Answers(each.name, each.definition.fields, given[each.name]) for each in compared],
+        pool.ids[: sample or MOST_MEASURED],
+    )
     rows = sides[0].frame.index if sides else pd.Index([])
-    compared = [each for each in extractors if len(given[each.name].frame)]
     severity, caveats = _severity(store, incidents, compared, rows, seed)
     result = ExtractorComparison(
         dataset=dataset,
         description=pool.description,
         contenders=tuple(
-            describe(store, incidents, each, pool, given[each.name].frame) for each in extractors
+            describe(store, incidents, each, pool, given[each.name]) for each in extractors
         ),
         rows=len(rows),
         seen=seen,
         pairs=pair_up(sides, seed) if len(rows) else (),
         severity=severity,
         differences=furthest_apart(sides) if len(rows) else (),
-        checks=tuple(check_coding(name, given[name].frame, each, seed) for name, each in codings),
+        checks=tuple(check_coding(name, given[name], each, seed) for name, each in codings),
         notes=(*pauses, *_notes(extractors, compared), *caveats),
         paused=bool(pauses),
     )
     if page:
-        _write(result, page, seed, _is_made_up(store, incidents))
+        _write(result, page, seed, _is_made_up(store, incidents, pool.ids[:MOST_MEASURED]))
     return result
 
 
@@ -124,11 +132,11 @@ def _codings(
     ]
 
 
-def _on_common_rows(sides: Sequence[Answers]) -> tuple[list[Answers], int]:
+def _on_common_rows(sides: Sequence[Answers], ids: list[str]) -> tuple[list[Answers], int]:
     """Each distinct text that all answered and no student had seen, and how many one had."""
     if not sides:
         return [], 0
-    common = sides[0].frame
+    common = sides[0].frame[sides[0].frame.index.isin(ids)]
     for side in sides[1:]:
         common = common[common.index.isin(side.frame.index)]
     rows = common.drop_duplicates("text").index
@@ -175,9 +183,9 @@ def _notes(extractors: Sequence[StoredExtractor], compared: Sequence[StoredExtra
     return notes + [NOTICE] * (BUILTIN in models)
 
 
-def _is_made_up(store: Store, dataset: Dataset) -> bool:
+def _is_made_up(store: Store, dataset: Dataset, ids: list[str]) -> bool:
     marked = Field("source", Kind.CATEGORY) in dataset.fields
-    return marked and MADE_UP in latest_codes(store, dataset, "source").values()
+    return marked and MADE_UP in latest_codes(store, dataset, "source", ids).values()
 
 
 def _write(result: ExtractorComparison, page: Path, seed: int, made_up: bool) -> None:

@@ -2,29 +2,28 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from extractor.recipes import RecipeSource, recipe_of
 from extractor.students import open_student
-from featurestore.answers import read_answers
 from featurestore.datasets import Dataset
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
-from featurestore.keys import text_key
-from featurestore.latest import latest_failures, latest_texts
+from featurestore.latest import given_to_all, latest_failures, latest_texts
 from featurestore.queue.batches import Limits, State
 from featurestore.queue.figures import extractor_figures
 from featurestore.store import Store
 from featurestore.wording import counted
-from modeling.comparison import Answers, Contender
+from modeling.comparison import Contender
 from roadrisk.extraction import extract
-from roadrisk.extractors import BUILTIN, choose_extractor
+from roadrisk.extractors import BUILTIN, choose_extractor, named
 
 OWN_ADDRESS = "default"
 _TIMED_TEXTS = 100
+_PAGE = 2_000
 
 
 @dataclass(frozen=True)
@@ -36,15 +35,10 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Pool:
-    """The narratives put to every extractor, by incident id."""
+    """The incidents whose narratives are put to every extractor, in a random order."""
 
-    texts: dict[str, str]
+    ids: list[str]
     description: str
-
-
-def named(store: Store, name: str) -> StoredExtractor:
-    """A stored extractor. builtin needs no earlier command."""
-    return choose_extractor(store, **{"model" if name == BUILTIN else "extractor": name})
 
 
 def enter(
@@ -92,42 +86,48 @@ def _addresses(llms: list[str], given: Sequence[str]) -> list[str | None]:
 
 
 def draw(
-    store: Store, dataset: Dataset, entrants: Sequence[Entrant], size: int | None, seed: int
+    store: Store,
+    dataset: Dataset,
+    entrants: Sequence[Entrant],
+    size: int | None,
+    most: int | None,
+    seed: int,
 ) -> Pool:
-    """The latest narratives that the stored extractors have tried, or a sample of those.
+    """The latest narratives that the stored extractors have tried: `size`, or all up to `most`.
 
     A sample depends only on the texts and the seed, and a larger one contains it.
     """
-    texts = latest_texts(store, dataset)
     stored = [entrant.extractor for entrant in entrants if not entrant.reads_now]
-    for extractor in stored:
-        tried = {*answers_of(store, dataset, extractor).frame.index}
-        tried.update(latest_failures(store, dataset, extractor))
-        texts = {incident: text for incident, text in texts.items() if incident in tried}
+    ids = given_to_all(store, dataset, stored, seed)
     names = " and ".join(extractor.name for extractor in stored)
     whose = f"in {dataset.name}" + (f" that {names} had been given" if stored else "")
-    if not texts:
+    if not ids:
         raise RoadriskError(
             f"There are no narratives {whose}. Run `roadrisk extract {dataset.name} --limit 200` "
             "with each extractor, which gives them all the same ones."
         )
-    if size is None:
-        return Pool(texts, f"The {counted(len(texts), 'narrative')} {whose}.")
+    among = f"{counted(len(ids), 'narrative')} {whose}"
+    if size is None and (most is None or len(ids) <= most):
+        return Pool(ids, f"The {among}.")
 
     readers = [each for e in entrants for each in (e.extractor, *e.extractor.readers)]
     students = [open_student(store, each) for each in readers if each.definition.kind == "student"]
-    incidents = {text: incident for incident, text in texts.items()}
     sample: dict[str, str] = {}
     unseen = ""
-    for text in sorted(incidents, key=lambda text: text_key(f"{seed} {text}")):
-        if len(sample) == size:
-            break
+    for incident, text in _texts(store, dataset, ids):
         if any(student.fingerprints.match(text) for student in students):
             unseen = ", passing over those that a student learned from"
         else:
-            sample[incidents[text]] = text
-    among = counted(len(texts), "narrative")
-    return Pool(sample, f"A sample of {len(sample):,} of the {among} {whose}{unseen}.")
+            sample.setdefault(text, incident)
+        if len(sample) == (size or most):
+            break
+    return Pool([*sample.values()], f"A sample of {len(sample):,} of the {among}{unseen}.")
+
+
+def _texts(store: Store, dataset: Dataset, ids: list[str]) -> Iterator[tuple[str, str]]:
+    for start in range(0, len(ids), _PAGE):
+        texts = latest_texts(store, dataset, page := ids[start : start + _PAGE])
+        yield from ((incident, texts[incident]) for incident in page if incident in texts)
 
 
 def ask(
@@ -138,7 +138,7 @@ def ask(
     for entrant in entrants:
         if entrant.reads_now:
             name = entrant.extractor.name
-            status = extract(dataset.name, db=store, extractor=name, ids=pool.texts, **options)
+            status = extract(dataset.name, db=store, extractor=name, ids=pool.ids, **options)
             if status.state != State.DONE:
                 pauses.append(status.summary())
             if limits.max_cost is not None:
@@ -146,21 +146,11 @@ def ask(
     return pauses
 
 
-def answers_of(
-    store: Store, dataset: Dataset, extractor: StoredExtractor, among: Collection[str] | None = None
-) -> Answers:
-    rows = read_answers(store, extractor, dataset)
-    rows = rows[rows["latest"].astype(bool)].set_index("incident_id")
-    if among is not None:
-        rows = rows[rows.index.isin(list(among))]
-    return Answers(extractor.name, extractor.definition.fields, rows)
-
-
 def describe(
     store: Store, dataset: Dataset, extractor: StoredExtractor, pool: Pool, answers: pd.DataFrame
 ) -> Contender:
-    causes, answered = latest_failures(store, dataset, extractor), set(answers.index)
-    missing = (incident for incident in pool.texts if incident not in answered)
+    missing = pd.Index(pool.ids).difference(answers.index).tolist()
+    causes = latest_failures(store, dataset, extractor, missing)
     failures = Counter(causes.get(incident, "unanswered") for incident in missing)
     cost, latency = _expense(store, extractor, answers)
     definition = extractor.definition
@@ -170,7 +160,7 @@ def describe(
         model=definition.settings.get("model"),
         version=definition.version,
         fields=definition.fields,
-        asked=len(pool.texts),
+        asked=len(pool.ids),
         failures=dict(failures.most_common()),
         cost_per_thousand=cost,
         latency=latency,

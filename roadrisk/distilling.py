@@ -10,9 +10,9 @@ import pandas as pd
 from extractor.reading import Reading
 from extractor.recipes import recipe_of
 from extractor.students import Student, define_student, weights
-from extractor.students.lessons import MIN_TEXTS, divide
+from extractor.students.lessons import MAX_CONSIDERED, MIN_TEXTS, divide
 from extractor.students.student import MAX_CHARACTERS
-from featurestore.answers import Answer, find_answers, read_answers
+from featurestore.answers import Answer, find_answers, some_answered
 from featurestore.datasets import all_datasets
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor, get_extractor, register
@@ -104,16 +104,12 @@ def _lessons(store: Store, teacher: StoredExtractor) -> tuple[dict[str, Answer],
         datasets = all_datasets(db)
     for dataset in datasets:
         refresh_masking(store, dataset)
-    rows = read_answers(store, teacher)
-    rows = rows[rows["text"].str.len() <= MAX_CHARACTERS]
-    if teacher.definition.reads == "report":
-        # Whoever wrote an imported answer may have read an outcome that the student will not see.
-        rows = rows[~rows["states_outcome"].astype(bool)]
-    rows = rows.drop_duplicates("text")
-    texts, keys = rows["text"].tolist(), rows["key"].tolist()
-    sides = divide(texts)
-    stored = find_answers(store, teacher, (keys[row] for side in sides for row in side))
-    learned, held_out = ({texts[row]: stored[keys[row]] for row in side} for side in sides)
+    keys = some_answered(store, teacher, MAX_CONSIDERED)
+    texts = [text for text in keys if len(text) <= MAX_CHARACTERS]
+    stored = find_answers(store, teacher, keys.values())
+    learned, held_out = (
+        {texts[row]: stored[keys[texts[row]]] for row in side} for side in divide(texts)
+    )
     if (crashes := sum(answer.is_crash for answer in learned.values())) < MIN_TEXTS:
         raise RoadriskError(
             f"With a fifth held out, {teacher.name} leaves "

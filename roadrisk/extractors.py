@@ -82,6 +82,11 @@ def choose_extractor(store: Store, **options: Any) -> StoredExtractor:
     return register(store, name, definition, replace=choice.replace, api_base=choice.api_base)
 
 
+def named(store: Store, name: str) -> StoredExtractor:
+    """A stored extractor. builtin needs no earlier command."""
+    return choose_extractor(store, **{"model" if name == BUILTIN else "extractor": name})
+
+
 def preview_extractor(store: Store, **options: Any) -> StoredExtractor:
     """The same, with the store left as it is. A new one has the id 0."""
     choice = Choice.parse(**options)
@@ -99,8 +104,8 @@ def _define(store: Store, choice: Choice) -> Definition:
     )
     if choice.same_model is False and not choice.name:
         raise RoadriskError("--other-model needs a name for it. Add --as NAME.")
-    named = find_extractor(store, choice.name) if choice.name else None
-    if choice.same_model is False or (named and "variant" in named.definition.settings):
+    known = find_extractor(store, choice.name) if choice.name else None
+    if choice.same_model is False or (known and "variant" in known.definition.settings):
         # The address is no part of a version, so the name has to tell the two models apart.
         settings = {key: value for key, value in definition.settings.items() if key != "recipe"}
         return recipe.define("llm", **settings, variant=choice.name)
@@ -128,8 +133,9 @@ def _move(store: Store, known: StoredExtractor, choice: Choice) -> StoredExtract
         )
         raise RoadriskError(
             f"The extractor {known.name} has {figures.answers:,} answers from "
-            f"{known.definition.settings['model']} at {old}, and this is {new}. If it is the same "
-            "model, add --same-model to keep them. If not, use --other-model --as NEW_NAME."
+            f"{known.definition.settings['model']} at {old}, and this is {new}. Tell "
+            "`roadrisk extract` whether that is the same model: --same-model keeps them, and "
+            "--other-model --as NEW_NAME starts afresh."
         )
     update_extractor(store, known.id, api_base=choice.api_base, reply_mode=None)
     return replace(known, api_base=choice.api_base, reply_mode=None)

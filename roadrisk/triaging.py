@@ -8,10 +8,10 @@ from extractor.triage import check_pair, choose_threshold, define_triage, needs_
 from featurestore.datasets import get_dataset
 from featurestore.errors import RoadriskError
 from featurestore.extractors import Routing, register
-from featurestore.latest import latest_texts
+from featurestore.latest import given_to_all, latest_texts
 from featurestore.remasking import refresh_masking
 from featurestore.store import Db, connect
-from roadrisk.contenders import named
+from roadrisk.extractors import named
 
 SAMPLE = 5_000
 
@@ -63,7 +63,8 @@ def triage(
     field = risk_field(readers[0].definition.fields, by)
 
     refresh_masking(store, incidents)
-    texts = dict.fromkeys(latest_texts(store, incidents, SAMPLE).values())
+    ids = given_to_all(store, incidents, (), limit=SAMPLE)
+    texts = dict.fromkeys(latest_texts(store, incidents, ids).values())
     readings = open_student(store, readers[0]).read_texts(texts)
     scored = [each for each in readings if isinstance(each, Reading) and each.is_crash]
     if not scored:

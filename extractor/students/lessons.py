@@ -10,8 +10,11 @@ from featurestore.keys import text_key
 MIN_TEXTS = 20
 MAX_LEARNED = 10_000
 MAX_HELD_OUT = 2_000
+MAX_CONSIDERED = 13_000
+"""Enough of a larger teacher's texts to fill both sides."""
+
 _HOLD_OUT_ONE_IN = 5
-_LETTERS = re.compile(r"[^\W\d_]")
+_LETTERS = re.compile(r"[^\W\d_]+")
 
 
 def divide(texts: Sequence[str]) -> tuple[list[int], list[int]]:

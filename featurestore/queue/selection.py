@@ -50,8 +50,7 @@ class Selection:
         key = key_of(reports, self.extractor.definition.reads)
         keyed = select(key.label("key")).where(self.in_scope(), key.is_not(None))
         keys = keyed.distinct().subquery()
-        # Keys are hashes, so their order is random. The seed picks where in it to start.
-        order = keys.c.key < text_key(str(self.seed)), keys.c.key
+        order = shuffled(keys.c.key, self.seed)
         return key.in_(select(keys.c.key).order_by(*order).limit(self.sample))
 
     def unanswered(self) -> Subquery:
@@ -60,6 +59,11 @@ class Selection:
         revised = (reports.c.ordinal > 1) | reports.c.known_until.is_not(None)
         query = self.texts().add_columns(cast(revised, Integer).label("revised"))
         return query.select_from(joined.source).where(joined.is_crash.is_(None)).subquery()
+
+
+def shuffled(key: ColumnElement[str], seed: int) -> tuple[ColumnElement[bool], ColumnElement[str]]:
+    """Keys are hashes, so their order is random. The seed picks where in it to start."""
+    return key < text_key(str(seed)), key
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,16 @@ def test_stored_extractors_are_compared_on_what_both_were_given(store):
     assert [each.incident_id for each in result.checks[0].disagreements] == ["c000"]
 
 
+def test_a_large_dataset_is_sampled_unless_more_is_asked_for(sqlite_store, monkeypatch):
+    monkeypatch.setattr("roadrisk.comparing.MOST_MEASURED", 40)
+    two_readers()
+    plain = compare("crashes", ["good", "poor"])
+    assert (plain.rows, plain.description[:25]) == (40, "A sample of 40 of the 120")
+    assert compare("crashes", ["good", "poor"], sample=50).rows == 50
+    checked = compare("crashes", ["good", "poor"], against="rolled=coded")
+    assert (checked.rows, checked.checks[0].rows) == (40, 120)
+
+
 def test_what_a_student_learned_from_is_neither_sampled_nor_scored(sqlite_store):
     *_, texts = two_readers()
     made = distill("good", "pupil")

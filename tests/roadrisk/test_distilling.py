@@ -3,6 +3,7 @@ import pytest
 
 from extractor.students.lessons import divide
 from featurestore.answers import read_answers
+from featurestore.datasets import get_dataset
 from featurestore.errors import RoadriskError
 from featurestore.extractors import get_extractor, read_weights
 from roadrisk.distilling import distill
@@ -36,12 +37,20 @@ def test_a_student_reports_held_out_agreement_and_is_an_extractor_with_a_view(st
     assert 0 < scores["struck", "same answer"].total <= len(held_out) - result.near_copies
 
     assert extract("crashes", extractor="pupil").answered == 250
-    rows = read_answers(store, get_extractor(store, "pupil"))
-    seen = set(rows.loc[rows["seen"].astype(bool), "incident_id"])
+    ids = [f"c{row}" for row in range(250)]
+    rows = read_answers(store, get_extractor(store, "pupil"), get_dataset(store, "crashes"), ids)
+    seen = set(rows.index[rows["seen"].astype(bool)])
     assert seen >= {f"c{row}" for row in learned}
     assert len(seen) == len(learned) + result.near_copies
     view = sql("select distinct extractor_version from features_pupil")
     assert view.to_numpy().tolist() == [[result.version]]
+
+
+def test_a_large_teacher_is_sampled_before_its_texts_are_read(store, monkeypatch):
+    monkeypatch.setattr("roadrisk.distilling.MAX_CONSIDERED", 60)
+    teach(count=100)
+    result = distill("teacher", "pupil")
+    assert result.learned + result.held_out == 60
 
 
 def test_distilling_again_changes_nothing_until_there_are_new_answers(sqlite_store, cli, tmp_path):

@@ -2,10 +2,12 @@ import json
 
 import pandas as pd
 import pytest
+from sqlalchemy import select
 
-from featurestore.answers import read_answers
 from featurestore.errors import RoadriskError
 from featurestore.extractors import find_extractor, get_extractor
+from featurestore.tables import answers as saved
+from featurestore.tables import reports as loaded
 from roadrisk.importing import import_answers
 from roadrisk.loading import load
 
@@ -39,7 +41,11 @@ def jsonl(path, *rows):
 
 
 def stored(store, name="theirs"):
-    return read_answers(store, get_extractor(store, name))
+    query = select(loaded.c.ordinal, saved.c.fields).order_by(loaded.c.dataset_id)
+    query = query.where(saved.c.key == loaded.c.report_key)
+    with store.read() as db:
+        rows = db.execute(query.where(saved.c.extractor_id == get_extractor(store, name).id))
+        return pd.DataFrame([{"ordinal": ordinal, **fields} for ordinal, fields in rows])
 
 
 def test_answers_belong_to_their_report_even_where_texts_are_equal(store, cli, tmp_path):
