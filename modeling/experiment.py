@@ -60,8 +60,11 @@ class Experiment(Scorer):
     def folds(self) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, Layout]]:
         """Each fold's training rows, its test rows and the inputs that it may use."""
         for fold, left_out in zip(self.split.folds, self.left_out, strict=True):
-            train, test = self.rows.iloc[fold.train], self.rows.iloc[fold.test]
-            yield train, test, without(self.layout, left_out)
+            yield (
+                self.rows.iloc[fold.train],
+                self.rows.iloc[fold.test],
+                without(self.layout, left_out),
+            )
 
     def held_out(self, settings: Settings) -> pd.DataFrame:
         """The test rows' predictions from the model that these settings describe."""

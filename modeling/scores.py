@@ -13,6 +13,9 @@ import numpy as np
 from modeling.arrays import Floats, Ints, Mask
 
 DRAWS = 400
+MANY_ROWS, FEW_DRAWS = 50_000, 50
+"""On so many rows a statistic is bell-shaped, and a few draws show its spread."""
+
 _Z = 1.96
 
 Statistic = Callable[[Floats], float]
@@ -87,7 +90,7 @@ def paired(
 def _resample(statistics: list[Statistic], groups: Ints, seed: int) -> Floats:
     distinct, member = np.unique(groups, return_inverse=True)
     random = np.random.default_rng(seed)
-    draws = np.empty((DRAWS, len(statistics)))
+    draws = np.empty((DRAWS if len(groups) <= MANY_ROWS else FEW_DRAWS, len(statistics)))
     for draw in draws if statistics else ():
         picked = random.integers(len(distinct), size=len(distinct))
         weights = np.bincount(picked, minlength=len(distinct)).astype(float)[member]
@@ -96,9 +99,12 @@ def _resample(statistics: list[Statistic], groups: Ints, seed: int) -> Floats:
 
 
 def _score(statistic: Statistic, value: float, draws: Floats) -> Score:
-    draws = np.append(draws[np.isfinite(draws)], value)
-    low, high = map(float, np.quantile(draws, [0.025, 0.975]))
-    low, high = min(low, value), max(high, value)
+    known = np.append(draws[np.isfinite(draws)], value)
+    if len(draws) < DRAWS:
+        ends = value + _Z * known.std() * np.array([-1, 1])
+    else:
+        ends = np.quantile(known, [0.025, 0.975])
+    low, high = min(float(ends[0]), value), max(float(ends[1]), value)
     if not isinstance(statistic, Rate):
         return Score(value, low, high)
     # Every resample of "9 of 9" is perfect too, so a rate's interval is at least Wilson's.

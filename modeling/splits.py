@@ -3,10 +3,11 @@
 import heapq
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -25,6 +26,10 @@ class Fold:
 
     train: Ints
     test: Ints
+
+    def thinned(self, strata: Ints, most: int, seed: int) -> Self:
+        """With the same test rows, and a sample of the training rows."""
+        return replace(self, train=self.train[sample_rows(strata[self.train], most, seed)])
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,16 @@ def clusters(frame: pd.DataFrame, *, texts: bool = True) -> Ints:
     links = np.concatenate(rows), np.concatenate(firsts)
     graph = coo_array((np.ones(len(links[0])), links), shape=(size, size))
     return np.asarray(connected_components(graph, directed=False)[1], dtype=np.intp)
+
+
+def sample_rows(strata: NDArray[Any], most: int, seed: int) -> Ints:
+    """At most about `most` rows, in which each stratum keeps its share and at least one row."""
+    size = len(strata)
+    if size <= most:
+        return np.arange(size)
+    shuffled = np.random.default_rng(seed).permutation(size)
+    alike = (shuffled[strata[shuffled] == value] for value in np.unique(strata))
+    return np.sort(np.concatenate([rows[: 1 + len(rows) * most // size] for rows in alike]))
 
 
 def random_folds(groups: Ints, strata: Ints, count: int, seed: int) -> tuple[Fold, ...]:

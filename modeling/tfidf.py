@@ -1,31 +1,34 @@
 """Turning narratives into weighted counts of words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, Self
+from itertools import chain
+from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array, vstack
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import murmurhash3_32
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from modeling.arrays import Floats, Ints
-from modeling.encoding import objects
-from modeling.words import split_words, with_pairs
+from modeling.words import split_words
 
 MAX_TERMS = 100_000
 MIN_TEXTS = 3
 VOCABULARY_TEXTS = 100_000
 """Of more texts than this, an even sample chooses the terms."""
 
-CHUNK = 10_000
+CHUNK = 5000
 STRONGEST = 3
-LONGEST_REMEMBERED = 4000
+LONGEST_REMEMBERED = 1000
 
 
 class TextEncoder(TransformerMixin, BaseEstimator):
-    """TF-IDF of the words and word pairs in a frame's `text`, in rows of unit length.
+    """TF-IDF of the words and word pairs in a frame's `text`, in float32 rows of unit length.
 
     A term counts once in a text. Terms are kept as hashes, so a stored model quotes no narrative.
     """
@@ -34,8 +37,9 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         self.dictionary = dictionary
 
     def fit(self, X: pd.DataFrame, y: object = None) -> Self:
-        sample = objects(X, "text")[:: 1 + len(X) // VOCABULARY_TEXTS]
-        distinct, texts = np.unique(self._hash(sample)[1], return_counts=True)
+        sample = X["text"].iloc[:: 1 + len(X) // VOCABULARY_TEXTS]
+        hashes = [terms.hashes[terms.in_text.indices] for _, terms in self._chunks(sample)]
+        distinct, texts = np.unique(np.concatenate(hashes), return_counts=True)
         commonest = np.sort(np.argsort(-texts, kind="stable")[:MAX_TERMS])
         kept = commonest[texts[commonest] >= MIN_TEXTS]
         self.hashes_ = distinct[kept]
@@ -43,65 +47,110 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: pd.DataFrame) -> csr_array:
-        texts = objects(X, "text")
-        if len(texts) <= CHUNK:
-            return self._weigh(texts)
-        starts = range(0, len(texts), CHUNK)
-        return vstack([self._weigh(texts[start : start + CHUNK]) for start in starts], "csr")
+        parts = [self._weigh(terms) for _, terms in self._chunks(X["text"])]
+        return vstack(parts, "csr") if len(parts) > 1 else parts[0]
 
-    def strongest(self, text: object, weights: Floats, sign: float) -> list[str]:
-        """The terms that push a linear model with these weights furthest in one direction."""
-        if not isinstance(text, str) or not sign:
-            return []
-        terms = _terms(text, tuple(self.dictionary))
-        known, columns = self._columns(_hashes(text, tuple(self.dictionary)))
-        pushes = np.sign(sign) * weights[columns] * self.idf_[columns]
-        chosen: list[str] = []
-        for place in np.argsort(-pushes, kind="stable"):
-            if pushes[place] <= 0 or len(chosen) == STRONGEST:
-                break
-            term = terms[known[place]]
-            if set(term.split()).isdisjoint(" ".join(chosen).split()):
-                chosen.append(term)
+    def strongest(self, X: pd.DataFrame, weights: Floats, signs: Floats) -> list[list[str]]:
+        """For each row, the terms that push a linear model furthest the way of its sign."""
+        pushes = np.append(weights * self.idf_, 0)
+        return [
+            chosen
+            for rows, terms in self._chunks(X["text"])
+            for chosen in terms.strongest(pushes[self._columns(terms)], np.sign(signs[rows]))
+        ]
+
+    def _chunks(self, texts: pd.Series) -> Iterator[tuple[slice, "_Terms"]]:
+        strings = pa.chunked_array(pa.array(texts.astype("str").array))
+        for start in range(0, len(texts) or 1, CHUNK):
+            rows = slice(start, start + CHUNK)
+            yield rows, _Terms(strings[rows].combine_chunks(), tuple(self.dictionary))
+
+    def _columns(self, terms: "_Terms") -> Ints:
+        """Each term's column, or -1."""
+        columns = np.searchsorted(self.hashes_, terms.hashes)
+        known = columns < len(self.hashes_)
+        known[known] = self.hashes_[columns[known]] == terms.hashes[known]
+        return np.where(known, columns, -1)
+
+    def _weigh(self, terms: "_Terms") -> csr_array:
+        columns = self._columns(terms).astype(np.int32)[terms.in_text.indices]
+        known = np.flatnonzero(columns >= 0)
+        columns, starts = columns[known], np.searchsorted(known, terms.in_text.indptr)
+        matrix = csr_array(
+            (self.idf_[columns].astype(np.float32), columns, starts.astype(np.int32)),
+            shape=(len(starts) - 1, len(self.hashes_)),
+        )
+        inplace_csr_row_normalize_l2(matrix)
+        return matrix
+
+
+class _Terms:
+    """The distinct words and word pairs of some texts. `in_text` says which text has which."""
+
+    def __init__(self, texts: pa.Array, dictionary: tuple[str, ...]) -> None:
+        words, codes, starts = _numbered_words(texts, dictionary)
+        # Each word is followed by its pair with the next. The last of a text repeats itself.
+        size, following = len(words) or 1, np.roll(codes, -1)
+        keys = np.column_stack([codes, (following + 1) * size + codes])
+        last = starts[1:][np.diff(starts) > 0] - 1
+        keys[last, 1] = codes[last]
+        terms, distinct = pd.factorize(keys.ravel())
+        first, second = distinct % size, distinct // size - 1
+        names = [
+            words[one] if other < 0 else f"{words[one]} {words[other]}"
+            for one, other in zip(first.tolist(), second.tolist(), strict=True)
+        ]
+        hashes = np.fromiter(map(murmurhash3_32, names), dtype=np.int32)
+        # In the order of their hashes, so that no tie or rounding depends on the other texts.
+        order = np.argsort(hashes)
+        self.hashes, self._names = hashes[order], np.array(names, dtype=object)[order]
+        self._first, self._last = first[order], np.where(second < 0, first, second)[order]
+        shape = len(texts), len(distinct)
+        by_term = csr_array((np.ones(len(terms), dtype=bool), terms, 2 * starts), shape).tocsc()
+        by_term.sum_duplicates()
+        self.in_text = by_term[:, order].tocsr()
+
+    def strongest(self, pushes: Floats, signs: Floats) -> list[list[str]]:
+        """The terms of each text with the greatest push, of which no two share a word."""
+        terms = self.in_text.indices
+        rows = np.repeat(np.arange(len(signs)), np.diff(self.in_text.indptr))
+        sizes = pushes[terms] * signs[rows]
+        chosen: list[list[str]] = [[] for _ in signs]
+        left = np.flatnonzero(sizes > 0)
+        for _ in range(STRONGEST):
+            terms, rows, sizes = terms[left], rows[left], sizes[left]
+            greatest, best = np.zeros(len(signs)), np.full(len(signs), -1)
+            np.maximum.at(greatest, rows, sizes)
+            tied = np.flatnonzero(sizes == greatest[rows])
+            np.maximum.at(best, rows[tied], terms[tied])
+            for row in np.flatnonzero(best >= 0).tolist():
+                chosen[row].append(self._names[best[row]])
+            first, last, taken = self._first[terms], self._last[terms], best[rows]
+            one, other = self._first[taken], self._last[taken]
+            left = np.flatnonzero(
+                (first != one) & (first != other) & (last != one) & (last != other)
+            )
         return chosen
 
-    def _hash(self, texts: list[Any]) -> tuple[Ints, Ints]:
-        """The row and the hash of each distinct term of each text."""
-        dictionary = tuple(self.dictionary)
-        hashes = [_hashes(text if isinstance(text, str) else "", dictionary) for text in texts]
-        rows = np.repeat(np.arange(len(texts)), [len(row) for row in hashes])
-        return rows, np.concatenate([_hashes("", dictionary), *hashes])
 
-    def _columns(self, hashes: Ints) -> tuple[Ints, Ints]:
-        """The positions of the known hashes, and their columns."""
-        columns = np.searchsorted(self.hashes_, hashes)
-        known = np.flatnonzero(columns < len(self.hashes_))
-        known = known[self.hashes_[columns[known]] == hashes[known]]
-        return known, columns[known]
+def _numbered_words(texts: pa.Array, dictionary: tuple[str, ...]) -> tuple[list[str], Ints, Ints]:
+    """The distinct words, the number of each word in turn, and where each text starts.
 
-    def _weigh(self, texts: list[Any]) -> csr_array:
-        rows, hashes = self._hash(texts)
-        known, columns = self._columns(hashes)
-        rows, values = rows[known], self.idf_[columns]
-        values /= np.sqrt(np.bincount(rows, values**2, len(texts)))[rows]
-        starts = np.searchsorted(rows, np.arange(len(texts) + 1))
-        return csr_array(
-            (values, columns.astype(np.int32), starts.astype(np.int32)),
-            shape=(len(texts), len(self.hashes_)),
-        )
+    Arrow cuts the texts at spaces, so Python splits only the few distinct pieces.
+    """
+    has_phrases = any(len(term.split()) > 1 for term in dictionary)
+    cut = pc.ascii_split_whitespace(texts.fill_null(""), max_splits=0 if has_phrases else None)
+    pieces = cut.flatten().dictionary_encode()
+    split = [
+        (_remembered if len(piece) < LONGEST_REMEMBERED else split_words)(piece, dictionary)
+        for piece in pieces.dictionary.to_pylist()
+    ]
+    codes, words = pd.factorize(np.array(list(chain.from_iterable(split)), dtype=object))
+    offsets = np.cumsum([0, *map(len, split)])
+    found = pa.LargeListArray.from_arrays(offsets, codes).take(pieces.indices)
+    starts = found.offsets.to_numpy()[cut.offsets.to_numpy()]
+    return words.tolist(), found.flatten().to_numpy(), starts
 
 
-def _terms(text: str, dictionary: tuple[str, ...]) -> list[str]:
-    return list(dict.fromkeys(with_pairs(split_words(text, dictionary))))
-
-
-def _hashes(text: str, dictionary: tuple[str, ...]) -> Ints:
-    return (_remembered if len(text) < LONGEST_REMEMBERED else _hash_terms)(text, dictionary)
-
-
-def _hash_terms(text: str, dictionary: tuple[str, ...]) -> Ints:
-    return np.fromiter(map(murmurhash3_32, _terms(text, dictionary)), dtype=np.int32)
-
-
-# Every fold reads the same texts again, and splitting them is most of the work.
-_remembered = lru_cache(maxsize=30_000)(_hash_terms)
+# Every fold reads the same texts again, and Chinese ones have few spaces.
+_remembered = lru_cache(maxsize=50_000)(split_words)

@@ -19,7 +19,7 @@ from modeling.sources import has_source, inputs_of, usable_inputs
 from modeling.splits import Drop, Split
 from modeling.targets import goal_of
 
-EXPLAINED_ROWS = 10_000
+EXPLAINED_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ def train(
         progress("Fitting and scoring", done, steps)
         predictor = fit_predictor(training, inputs, settings)
         trials.append(_try(predictor, test, experiment, EXPLAINED_ROWS / scored))
+        del training, test  # Copies of the rows, which the next fit needs the room of.
 
     progress("Fitting on all rows", steps - 2, steps)
     # A column that any fold did without was not scored, so the stored model does without it too.

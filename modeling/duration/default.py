@@ -76,10 +76,7 @@ class DurationRegressor(RegressorMixin, BaseEstimator):
         by_field, by_text = self.fields_.by_field(values[:, :-2]), values[:, -2:].sum(axis=1)
         if not self.layout.has_text:
             return ranges, Explanation(self.inputs_, by_field)
-        words = [
-            self.text_.strongest(text, self.linear_.word_weights, sign)
-            for text, sign in zip(X["text"].array, by_text, strict=True)
-        ]
+        words = self.text_.strongest(X, self.linear_.word_weights, by_text)
         return ranges, Explanation(self.inputs_, np.column_stack([by_field, by_text]), words)
 
     def _start(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:

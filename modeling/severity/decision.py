@@ -8,6 +8,7 @@ from featurestore.errors import RoadriskError
 from modeling.arrays import Floats, Ints
 
 _STEPS = 30
+_MOST_ROWS = 200_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def best_macro_f1(probabilities: Floats) -> Rule:
     (2 p - F1) / (actual + predicted). This iterates to a rule that agrees with its own F1s.
     Expected hits are much steadier than counted ones when a class is rare.
     """
+    probabilities = probabilities[:: 1 + len(probabilities) // _MOST_ROWS]
     size, actual = probabilities.shape[1], probabilities.sum(axis=0)
     rule, f1, totals = likeliest(size), np.zeros(size), np.maximum(2 * actual, 1)
     for step in range(_STEPS):

@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 
 from modeling.arrays import Floats, Ints
 from modeling.encoding import FieldEncoder
-from modeling.severity.ordinal import OrdinalRegression
+from modeling.severity.ordinal import OrdinalRegression, product
 from modeling.splits import Fold
 
 DOUBT = 30
@@ -32,12 +32,12 @@ class SparseMember:
         held_out = np.zeros(len(grades))
         for fold in folds:
             weights, centre = _fit(matrix[fold.train], grades[fold.train], self.fields)
-            held_out[fold.test] = matrix[fold.test] @ weights - centre
+            held_out[fold.test] = product(matrix, weights)[fold.test] - centre
         self.weights_, self.centre_ = _fit(matrix, grades, self.fields)
         return held_out
 
     def predict(self, matrix: csr_array) -> Floats:
-        return np.asarray(matrix @ self.weights_ - self.centre_)
+        return product(matrix, self.weights_) - self.centre_
 
     def contributions(self, matrix: csr_array, exact: bool) -> Floats:
         return self.predict(matrix)[:, None]
@@ -104,26 +104,29 @@ def _fit(matrix: csr_array, grades: Ints, fields: Ints | None) -> tuple[Floats, 
     """
     if not matrix.data.any() or np.ptp(grades) == 0:
         return np.zeros(matrix.shape[1]), 0.0
-    moves = matrix.T @ (grades - grades.mean())
-    sizes = np.bincount(matrix.indices, np.abs(matrix.data), matrix.shape[1])
+    moves = product(matrix.T, grades - grades.mean())
+    sizes = _holding(matrix, np.abs(matrix.data)).sum(axis=0).astype(float)
+    squares = _holding(matrix, matrix.data**2).sum(axis=0).astype(float)
     scales = np.abs(moves) / (sizes + DOUBT * sizes.sum() / matrix.nnz)
     if fields is not None:
-        scales *= _credence(matrix, moves / grades.std(), fields)[fields]
-    scaled = csr_array(
-        (matrix.data * scales[matrix.indices], matrix.indices, matrix.indptr), matrix.shape
-    )
-    norm = max(np.sqrt(scaled.data @ scaled.data / len(grades)), 1e-12)
-    scaled.data /= norm
-    weights = OrdinalRegression().fit(scaled, grades).coef_[-1] * scales / norm
-    return weights, float((matrix @ weights).mean())
+        scales *= _credence(moves / grades.std(), squares, fields)[fields]
+    scales /= max(np.sqrt(squares @ scales**2 / len(grades)), 1e-12)
+    values = scales.astype(matrix.dtype)[matrix.indices]
+    values *= matrix.data
+    weights = OrdinalRegression().fit(_holding(matrix, values), grades).coef_[-1] * scales
+    return weights, float(product(matrix, weights).mean())
 
 
-def _credence(matrix: csr_array, moves: Floats, fields: Ints) -> Floats:
+def _holding(matrix: csr_array, values: Floats) -> csr_array:
+    """Other values in the same cells, whose places are not copied."""
+    return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _credence(moves: Floats, squares: Floats, fields: Ints) -> Floats:
     """From 1 for a field that surely bears on the grade, to 0 for one as likely to be chance.
 
     The more fields there are that look like noise, the more evidence each one needs.
     """
-    squares = np.bincount(matrix.indices, matrix.data**2, matrix.shape[1])
     statistics = np.bincount(fields, moves**2 / squares.clip(1e-12))
     freedoms = (np.bincount(fields, squares > 0) - 1).clip(1)
     return np.asarray((1 - 2 * false_discovery_control(chdtrc(freedoms, statistics))).clip(0))

@@ -30,7 +30,7 @@ class OrdinalRegression(ClassifierMixin, BaseEstimator):
         self.positive = positive
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32])
         check_classification_targets(y)
         self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
         loss = _Loss(X, codes, self.penalty, self.pooling)
@@ -90,7 +90,7 @@ class _Loss:
     def __call__(self, theta: Floats) -> tuple[float, Floats]:
         slopes, levels = self._parts(theta)
         # A row for each class, because NumPy reduces a short last axis slowly.
-        scores = (self.X @ slopes.T).T - (slopes @ self.means)[:, None]
+        scores = product(self.X, slopes.T).T - (slopes @ self.means)[:, None]
         logits = self.climbs @ scores + levels[:, None]
         logits -= logits.max(axis=0)
         errors = np.exp(logits)
@@ -100,7 +100,7 @@ class _Loss:
         pull = self.penalty * slopes + self.pooling * (slopes - slopes.mean(axis=0))
         loss = np.log(totals).sum() - logits.take(self.own).sum() + (pull * slopes).sum() / 2
         excess = errors.sum(axis=1)
-        gradient = (self.transposed @ (errors.T @ self.climbs)).T + pull
+        gradient = product(self.transposed, errors.T @ self.climbs).T + pull
         gradient -= np.outer(excess @ self.climbs, self.means)
         return float(loss), np.concatenate([gradient.ravel(), excess]) * self.units
 
@@ -108,6 +108,11 @@ class _Loss:
         size, sets = self.climbs.shape
         values = theta * self.units
         return values[:-size].reshape(sets, -1), values[-size:]
+
+
+def product(matrix: Any, other: Floats) -> Floats:
+    """In the matrix's own precision, or a large float32 one would be copied each time."""
+    return np.asarray(matrix @ other.astype(matrix.dtype, copy=False), dtype=float)
 
 
 def softmax(logits: Floats) -> Floats:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from featurestore.fields import Layout
 from modeling.arrays import Floats, Ints
-from modeling.encoding import FieldEncoder, objects
+from modeling.encoding import FieldEncoder
 from modeling.predictor import Explanation
 from modeling.severity.linear import FieldMember, SparseMember
 from modeling.severity.trees import TreeMember
@@ -16,6 +16,9 @@ from modeling.splits import inner_folds
 from modeling.tfidf import TextEncoder
 
 MANY_ROWS = 20_000
+FOLD_ROWS = 100_000
+"""Held-out scores only weigh the members, so they come from fits on at most this many rows."""
+
 ROWS_FOR_OWN_SCORE = 500
 """With this many incidents of the most severe class, what sets it apart can be learned."""
 
@@ -32,6 +35,7 @@ class SourceModel:
         """Fit on all rows, and give each row's scores from fits that left it out."""
         matrix = self.encoder.fit_transform(frame)
         folds = inner_folds(frame, codes, 5 if len(frame) < MANY_ROWS else 3, self.seed)
+        folds = tuple(fold.thinned(codes, FOLD_ROWS, self.seed) for fold in folds)
         targets, worst = [codes - codes.min()], codes == codes.max()
         if np.ptp(codes) > 1 and worst.sum() >= ROWS_FOR_OWN_SCORE:
             targets.append(worst.astype(np.intp))
@@ -39,25 +43,23 @@ class SourceModel:
         self.members_ = [member for member, _ in plan]
         return np.column_stack([member.fit_predict(matrix, y, folds) for member, y in plan])
 
-    def predict(self, matrix: Any) -> Floats:
+    def predict(self, frame: pd.DataFrame) -> Floats:
+        matrix = self.encoder.transform(frame)
         return np.column_stack([member.predict(matrix) for member in self.members_])
 
-    def explain(self, frame: pd.DataFrame, matrix: Any, slopes: Floats, exact: bool) -> Explanation:
-        """`slopes` has, for each row, the weight of each member's score."""
-        values = np.sum(
-            [
-                member.contributions(matrix, exact) * slope[:, None]
-                for member, slope in zip(self.members_, slopes.T, strict=True)
-            ],
-            axis=0,
-        )
+    def explain(
+        self, frame: pd.DataFrame, slopes: Floats, exact: bool
+    ) -> tuple[Floats, Explanation]:
+        """The scores, and why. `slopes` has, for each row, the weight of each member's score."""
+        matrix = self.encoder.transform(frame)
+        parts = np.array([member.contributions(matrix, exact) for member in self.members_])
+        scores, values = parts.sum(axis=2).T, np.einsum("mrc,rm->rc", parts, slopes)
         if self.source != "text":
             names = [field.name for field in self.encoder.fields]
-            return Explanation(names, self.encoder.by_field(values))
+            return scores, Explanation(names, self.encoder.by_field(values))
         weights = np.sum([member.weights_ for member in self.members_], axis=0)
-        pushes = zip(objects(frame, "text"), values[:, 0], strict=True)
-        words = [self.encoder.strongest(text, weights, push) for text, push in pushes]
-        return Explanation(["text"], values, words)
+        words = self.encoder.strongest(frame, weights, values[:, 0])
+        return scores, Explanation(["text"], values, words)
 
     def _members(self, rows: int) -> list[Any]:
         if self.source == "text":
@@ -66,7 +68,4 @@ class SourceModel:
             return [FieldMember(self.encoder)]
         # With few rows, most places have no neighbours, and their density is only noise.
         place = self.coordinates if rows >= MANY_ROWS else ()
-        return [
-            FieldMember(self.encoder),
-            TreeMember(self.encoder, rows, self.seed, place),
-        ]
+        return [FieldMember(self.encoder), TreeMember(self.encoder, rows, self.seed, place)]

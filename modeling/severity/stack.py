@@ -14,8 +14,9 @@ from modeling.predictor import Explanation
 from modeling.severity.ordinal import OrdinalRegression, softmax
 from modeling.severity.source import SourceModel
 from modeling.sources import has_source, inputs_of
-from modeling.splits import MIN_TRAINING_ROWS
+from modeling.splits import MIN_TRAINING_ROWS, sample_rows
 
+COMBINER_ROWS = 200_000
 POOLING = 30.0
 """A class needs a few hundred incidents before it weighs the sources in its own way."""
 
@@ -63,7 +64,7 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
         return self._combine(scores, mixes), self._rivals(scores, mixes)
 
     def predict_proba(self, X: pd.DataFrame) -> Floats:
-        return self._combine(self._scores(X, self._encode(X)), self._mixes(X))
+        return self._combine(self._scores(X), self._mixes(X))
 
     def predict(self, X: pd.DataFrame) -> Any:
         likeliest = self.predict_proba(X).argmax(axis=1)
@@ -71,39 +72,37 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
 
     def rivals(self, X: pd.DataFrame) -> dict[str, Floats]:
         """Probabilities from each source alone, and from the shares of the classes."""
-        return self._rivals(self._scores(X, self._encode(X)), self._mixes(X))
+        return self._rivals(self._scores(X), self._mixes(X))
 
     def explain(self, X: pd.DataFrame) -> Explanation:
         return self.predict_explain(X)[1]
 
     def predict_explain(self, X: pd.DataFrame, exact: bool = False) -> tuple[Floats, Explanation]:
         """Probabilities, and what each input adds to the highest class's log-odds to the lowest."""
-        matrices, mixes = self._encode(X), self._mixes(X)
-        slopes = self.coef_[mixes, -1]
-        parts = [
-            source.explain(X, matrices[place], slopes[:, self.bits_ == 1 << place], exact)
-            for place, source in enumerate(self.sources_)
-        ]
+        mixes = self._mixes(X)
+        slopes, scores, parts = self.coef_[mixes, -1], np.empty((len(X), len(self.bits_))), []
+        for place, source in enumerate(self.sources_):
+            members = self.bits_ == 1 << place
+            scores[:, members], part = source.explain(X, slopes[:, members], exact)
+            parts.append(part)
         why = Explanation(
             [name for part in parts for name in part.names],
             np.hstack([np.empty((len(X), 0)), *(part.values for part in parts)]),
             next((part.words for part in parts if part.words), ()),
         )
-        return self._combine(self._scores(X, matrices), mixes), why
-
-    def _encode(self, frame: pd.DataFrame) -> list[Any]:
-        check_is_fitted(self)
-        return [source.encoder.transform(frame) for source in self.sources_]
+        return self._combine(scores, mixes), why
 
     def _mixes(self, frame: pd.DataFrame) -> Ints:
         """For each row, a number with a bit set for each source that it has."""
+        check_is_fitted(self)
         mixes = np.zeros(len(frame), dtype=np.intp)
         for place, source in enumerate(self.sources_):
             mixes[has_source(frame, source.source)] += 1 << place
         return mixes
 
-    def _scores(self, frame: pd.DataFrame, matrices: list[Any]) -> Floats:
-        blocks = map(SourceModel.predict, self.sources_, matrices)
+    def _scores(self, frame: pd.DataFrame) -> Floats:
+        check_is_fitted(self)
+        blocks = (source.predict(frame) for source in self.sources_)
         return np.hstack([np.empty((len(frame), 0)), *blocks])
 
     def _fit_combiners(self, scores: Floats, mixes: Ints, codes: Ints) -> None:
@@ -112,7 +111,8 @@ class SeverityStack(ClassifierMixin, BaseEstimator):
         self.coef_ = np.zeros((count, size, scores.shape[1]))
         self.intercept_ = np.tile(np.log(shares), (count, 1))
         for mix in range(1, count):
-            rows, members = mixes & mix == mix, self.bits_ & mix > 0
+            rows, members = np.flatnonzero(mixes & mix == mix), self.bits_ & mix > 0
+            rows = rows[sample_rows(codes[rows], COMBINER_ROWS, self.seed)]
             # An average incident of each class is added, as these rows may lack a class.
             known = np.r_[scores[rows][:, members], np.zeros((size, members.sum()))]
             grades = np.r_[codes[rows], np.arange(size)]

@@ -20,6 +20,14 @@ def test_the_interval_of_a_mean_spans_about_four_standard_errors():
     assert width(score) == pytest.approx(2 * 1.96 / 20, rel=0.15)
 
 
+def test_the_interval_on_many_rows_spans_about_four_standard_errors_too():
+    values = np.random.default_rng(0).normal(size=62_500)
+
+    score = estimate({"mean": Mean(values)}, np.arange(62_500), seed=0)["mean"]
+
+    assert width(score) == pytest.approx(2 * 1.96 / 250, rel=0.2)
+
+
 def test_copies_of_a_row_in_one_group_do_not_narrow_the_interval():
     once = estimate({"mean": Mean(VALUES)}, ALONE, seed=0)["mean"]
     copied = estimate({"mean": Mean(VALUES.repeat(9))}, ALONE.repeat(9), seed=0)["mean"]
