@@ -25,7 +25,9 @@ class BoostedTrees:
     def __init__(self, settings: Mapping[str, object], coded: Mask, seed: int) -> None:
         self.settings, self.coded, self.seed = dict(settings), coded, seed
 
-    def fit_predict(self, matrix: Floats, target: Floats, folds: Sequence[Fold]) -> Floats:
+    def fit_predict(
+        self, matrix: Floats, target: Floats, folds: Sequence[Fold], weights: Floats | None = None
+    ) -> Floats:
         """Fit on all rows, and give each row's score from a fit that left it out."""
         settings = self.settings | {
             "feature_pre_filter": False,
@@ -36,7 +38,9 @@ class BoostedTrees:
             "verbose": -1,
         }
         categories = np.flatnonzero(self.coded).tolist()
-        data = lightgbm.Dataset(matrix, target, categorical_feature=categories, params=settings)
+        data = lightgbm.Dataset(
+            matrix, target, weight=weights, categorical_feature=categories, params=settings
+        )
         tried: Any = lightgbm.cv(
             settings,
             data,
