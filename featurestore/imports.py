@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -14,8 +14,7 @@ from featurestore.store import Store
 from featurestore.tables import reports
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(NamedTuple):
     key: str | None
     """None if the report has no narrative."""
 
@@ -36,6 +35,6 @@ def find_targets(
     )
     targets = defaultdict(list)
     with store.read() as db:
-        for incident_id, key, text, revision in db.execute(query):
+        for incident_id, key, text, revision in db.execute(query).all():
             targets[incident_id].append(Target(key, text, revision))
     return dict(targets)

@@ -1,12 +1,12 @@
 """Storing answers that were made elsewhere."""
 
-import json
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import orjson
+
 from extractor.recipes import InvalidAnswerError, RecipeSource, load_recipe, recipe_of
-from featurestore.answers import Answer, find_answers, save_answers
+from featurestore.answers import Answer, find_answers, save_answers, tell_planner
 from featurestore.datasets import Dataset, get_dataset
 from featurestore.errors import RoadriskError
 from featurestore.extractors import Definition, find_extractor, register
@@ -25,6 +25,7 @@ from featurestore.store import Db, Store, connect
 from roadrisk.progress import progress_bar
 
 _REJECTIONS_KEPT = 20
+_BITS = {"1": True, "0": False}  # How SQLite exports a flag.
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ def import_answers(
             progress("Importing answers", new + unchanged, 0)
     if not (new or unchanged):
         raise table.nothing_usable()
+    tell_planner(store, new)
     unit = table.source.unit
     return Imported(name, definition.version, new, unchanged, no_crash, table.rejected, unit)
 
@@ -107,7 +109,7 @@ class _AnswerTable:
             for name in self._recipe.properties()
             if column_key(name) in headers
         }
-        self._lists = {f.name for f in fields if f.kind in (Kind.CHOICES, Kind.QUOTES)}
+        self._kinds = {"is_crash": Kind.FLAG} | {field.name: field.kind for field in fields}
         self._judged = [f.name for f in fields if f.kind is not Kind.QUOTES]
 
     def answers(self, batch: Batch) -> Iterator[tuple[int, Answer]]:
@@ -121,9 +123,9 @@ class _AnswerTable:
             distinct, which = rows.parse(rows[self._revision], read_revision, None, self._revision)
             revisions = [distinct[position] for position in which]
         targets = find_targets(self._store, self._dataset, filter(None, ids), self._reads)
-        cells = {name: rows[column].to_pylist() for name, column in self._columns.items()}
+        cells = {name: self._values(name, rows[c].to_pylist()) for name, c in self._columns.items()}
         for row, line in enumerate(batch.lines.tolist()):
-            given = {name: values[row] for name, values in cells.items() if values[row]}
+            given = {name: each[row] for name, each in cells.items() if each[row] is not None}
             reports = targets.get(ids[row], [])
             result = rows.faults.get(row) or self._answer(given, ids[row], revisions[row], reports)
             if isinstance(result, Answer):
@@ -158,8 +160,13 @@ class _AnswerTable:
             return ["incident_id"]
         return [find_column(name, self.source.columns, "id", self.source.name) for name in names]
 
+    def _values(self, name: str, cells: list[str]) -> Sequence[object]:
+        if self._kinds[name] is Kind.FLAG:
+            return [_BITS.get(cell, cell) for cell in cells]
+        return [*map(_listed, cells)] if self._kinds[name] in (Kind.CHOICES, Kind.QUOTES) else cells
+
     def _answer(
-        self, cells: dict[str, str], id: str, revision: float | None, reports: list[Target]
+        self, given: dict[str, object], id: str, revision: float | None, reports: list[Target]
     ) -> Answer | str:
         """The answer, or what is wrong with the row."""
         if not reports:
@@ -169,16 +176,18 @@ class _AnswerTable:
             report for report in reports if report.key and revision in (None, report.revision)
         ]
         if not reports:
-            return f"is for {id!r}, which has no narrative" + " at that revision" * (
-                revision is not None
-            )
-        given: dict[str, object] = dict(cells)
-        for name in self._lists & cells.keys():
-            with suppress(ValueError, RecursionError):
-                given[name] = json.loads(cells[name])
+            when = "" if revision is None else " at that revision"
+            return f"is for {id!r}, which has no narrative{when}"
         try:
             # Quotes must be in the masked text, or they could bring an outcome or a name back.
             reading = self._recipe.check(given, reports[-1].text or "")
         except InvalidAnswerError as error:
             return f"does not fit the recipe {self._recipe.name}: {error}"
         return Answer(str(reports[-1].key), reading.values, reading.is_crash)
+
+
+def _listed(cell: str | None) -> object:
+    try:
+        return cell and orjson.loads(cell)
+    except ValueError:
+        return cell

@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
@@ -16,6 +16,7 @@ Words = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^[^\x00]*$")
 ]
 Bound = Annotated[int, pydantic.Field(ge=-(10**9), le=10**9)]
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,10}(\.0)?")
 _SEPARATORS = re.compile(r"[\s_-]+")
 
 
@@ -32,6 +33,7 @@ def _as_pairs(given: object) -> object:
     return given
 
 
+@lru_cache(maxsize=1024)
 def _loosely(option: str) -> str:
     return _SEPARATORS.sub("_", option.strip()).casefold()
 
@@ -88,10 +90,10 @@ class Score(_Question, frozen=True):
         return {"type": "integer", "minimum": self.bounds[0], "maximum": self.bounds[1]}
 
     def check(self, value: object, text: str) -> int:
-        number = value
-        if isinstance(value, str | float) and re.fullmatch(r"-?[0-9]{1,10}(\.0)?", str(value)):
+        number, (low, high) = value, self.bounds
+        if isinstance(value, (str, float)) and _WHOLE_NUMBER.fullmatch(str(value)):
             number = int(float(value))
-        if type(number) is not int or not self.bounds[0] <= number <= self.bounds[1]:
+        if type(number) is not int or not low <= number <= high:
             raise _refuse(value, self.allowed())
         return number
 
@@ -121,7 +123,7 @@ class _WithOptions(_Question, frozen=True):
         return ", ".join(f"{name} ({means})" if means else name for name, means in self.options)
 
     def _option(self, value: object) -> str:
-        if isinstance(value, int) and not isinstance(value, bool):
+        if type(value) is int:
             value = str(value)  # An option that is a numeric code.
         if isinstance(value, str) and (option := self.spellings.get(_loosely(value))):
             return option
@@ -148,7 +150,7 @@ class Choices(_WithOptions, frozen=True):
     type: Literal["choices"]
     most: pydantic.PositiveInt | None = None
 
-    @property
+    @cached_property
     def limit(self) -> int:
         return self.most or len(self.options)
 

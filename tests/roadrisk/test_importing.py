@@ -75,6 +75,16 @@ def test_bad_rows_are_named_by_line_and_the_rest_are_kept(crashes, cli, tmp_path
     assert stored(crashes).mechanism.tolist() == ["fixed_object"]
 
 
+def test_a_view_can_be_exported_and_imported_again(store, cli, tmp_path):
+    load(CRASHES, "crashes", id="case", text="story")
+    rows = ANSWER | {"case": 8}, {"case": 9, "is_crash": False}
+    import_answers("crashes", jsonl(tmp_path / "a.jsonl", *rows), "theirs")
+    exported = cli("sql", "select * from features_theirs", "--format", "csv").out
+    (tmp_path / "b.csv").write_text(exported)
+    again = import_answers("crashes", tmp_path / "b.csv", "theirs")
+    assert (again.unchanged, again.rejected.count) == (2, 0)
+
+
 def test_a_quote_cannot_bring_back_what_masking_removed(crashes):
     answer = ANSWER | {"case": "8", "keywords": ["driver was killed", "struck a tree"]}
     import_answers("crashes", pd.DataFrame([answer]), "theirs")
