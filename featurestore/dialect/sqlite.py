@@ -111,7 +111,7 @@ class Sqlite:
             for query in queries:
                 with closing(db.execute(query)) as result:
                     # The driver's own rows: Arrow parses times far faster than SQLAlchemy does.
-                    while rows := result.cursor.fetchmany(20_000):
+                    while rows := result.cursor.fetchmany(10_000):
                         yield from_rows(rows, schema)
 
     @contextmanager

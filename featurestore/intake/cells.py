@@ -87,10 +87,10 @@ def _float_text(value: float | np.floating | Decimal) -> str | None:
 def from_values(values: Sequence[object]) -> pa.Array:
     """A column of Python objects, of one type or many."""
     types = set(map(type, values)) - {type(None)}
-    if len(values) > 100 and len(types) == 1 and types <= {str, float, bool, int}:
+    if len(types) == 1 and types <= {str, float, bool, int}:
         with contextlib.suppress(OverflowError):  # Whole numbers beyond 64 bits.
             return from_arrow(pa.array(values))
-    return pa.array([cell_text(value) for value in values], pa.string())
+    return pa.array(map(cell_text, values), pa.string())
 
 
 def from_arrow(values: pa.Array) -> pa.Array:
@@ -107,8 +107,8 @@ def from_arrow(values: pa.Array) -> pa.Array:
     if pa.types.is_timestamp(kind):
         return _from_timestamps(values)
     if kind == pa.float32():
-        return from_values(values.to_numpy(zero_copy_only=False))
-    return from_values(values.to_pylist())
+        return _from_floats(values.cast(pa.string()).cast(pa.float64()))  # So 0.1 stays 0.1.
+    return pa.array(map(cell_text, values.to_pylist()), pa.string())
 
 
 def _from_floats(values: pa.Array) -> pa.Array:

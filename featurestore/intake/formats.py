@@ -89,9 +89,9 @@ def _open_file(given: Path, scratch: Scratch, sheet: str | None, usual_sheet: st
     lines = first_bytes(path).decode("utf-8-sig", "ignore").splitlines()
     opening = "".join("".join(x.split()) for x in lines if not x.startswith(("//", "```")))
     if opening.startswith('{"'):
-        return open_json_lines(path, name)
+        return open_json_lines(path, name, scratch)
     if opening.startswith(("[{", "[]")):
-        return open_json_array(path, name)
+        return open_json_array(path, name, scratch)
     return with_header(open_delimited(path, name, scratch))
 
 

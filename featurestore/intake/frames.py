@@ -1,7 +1,6 @@
 """Tables that come typed: Parquet files, DataFrames and single records."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,28 +12,21 @@ import pyarrow.parquet
 
 from featurestore.errors import RoadriskError
 from featurestore.intake import limits
-from featurestore.intake.cells import from_arrow, from_values
+from featurestore.intake.cells import cell_text, from_arrow, from_values
 from featurestore.intake.layout import name_columns
 from featurestore.intake.source import Batch, Source
 
 
 def open_record(record: Mapping[Any, object]) -> Source:
-    return replace(_one_row("the record", record, list(record.values())), is_record=True)
-
-
-def _one_row(name: str, header: Iterable[object], values: Sequence[object]) -> Source:
-    names = tuple(name_columns(list(map(str, header))).values())
-    row = from_values(values)
+    names = tuple(name_columns(list(map(str, record))).values())
+    row = pa.array(map(cell_text, record.values()), pa.string())
     batch = Batch(np.ones(1, np.int64), {column: row[n : n + 1] for n, column in enumerate(names)})
-    return Source(name, names, lambda: iter([batch]))
+    return Source("the record", names, lambda: iter([batch]), is_record=True)
 
 
 def open_frame(frame: pd.DataFrame) -> Source:
     if any(name is not None and name not in frame for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    if len(frame) == 1:  # Taking it apart by column would cost more than scoring it.
-        row = [v.date() if _is_midnight(v) else v for v in frame.to_numpy(object)[0]]
-        return _one_row("the DataFrame", frame.columns, row)
     names = tuple(name_columns(list(map(str, frame.columns))).values())
     columns = [column for _, column in frame.items()]
     dates = [
@@ -93,10 +85,6 @@ def open_parquet(path: Path, name: str) -> Source:
 
 def _from_column(values: pa.Array, is_date: bool) -> pa.Array:
     return from_arrow(values.cast(pa.date32()) if is_date else values)
-
-
-def _is_midnight(value: object) -> bool:
-    return isinstance(value, pd.Timestamp) and value.tz is None and value == value.normalize()
 
 
 def _all_midnight(values: pa.Array) -> bool:

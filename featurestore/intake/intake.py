@@ -21,12 +21,12 @@ from featurestore.intake.identity import (
     whole_row_ids,
 )
 from featurestore.intake.missing import without_missing_codes
-from featurestore.intake.other_columns import OtherColumns
 from featurestore.intake.outcomes import Labels, minutes_between, read_minutes
 from featurestore.intake.rows import Rows
 from featurestore.intake.settling import settle_for_loading, settle_for_scoring
 from featurestore.intake.source import Batch, Rejection, Source
 from featurestore.intake.times import TIMESTAMP, TimeColumns, Times
+from featurestore.intake.values import OtherColumns
 from featurestore.roles import Roles
 
 log = logging.getLogger(__name__)
@@ -118,7 +118,7 @@ class Intake:
         self._labels = (
             Labels(source, roles.label, roles) if roles.label and self._has("label") else None
         )
-        self._others = OtherColumns(source, roles, remembered, known, self._marks)
+        self._others = OtherColumns(source.columns, roles, remembered, known, self._marks.is_comma)
         self._kept, self._in_utc = 0, False
 
     def chunks(self) -> Iterator[Chunk]:

@@ -8,8 +8,10 @@ from decimal import Decimal
 NUMBER = r"^-?[0-9]{1,30}(\.[0-9]+)?$"
 """Matches the values of a field that are numbers. Arrow and SQL can cast every one."""
 
-PLAIN = r"^(0|-?[1-9][0-9]{0,29}|-?(0|[1-9][0-9]{0,4})\.([0-9]?|[0-9]{3,8})[1-9])$"
-"""Numbers already in their one form, whose mark cannot be one of thousands."""
+is_plain = re.compile(
+    r"0|-?[1-9][0-9]{0,29}|-?(0|[1-9][0-9]{0,4})\.([0-9]?|[0-9]{3,8})[1-9]"
+).fullmatch
+"""Whether a number is already in its one form, with a mark that cannot be one of thousands."""
 
 EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 """1.234 and 1,234: one and a bit, or over a thousand."""

@@ -43,11 +43,8 @@ class Rows:
         self, values: pa.Array, parser: Callable[[str], T], blank: T, column: str
     ) -> tuple[list[T], NDArray[np.int32]]:
         """The distinct results, and which of them each row has. A bad value gives `blank`."""
-        if len(values) == 1:  # A report that is scored alone: Arrow's kernels would cost more.
-            distinct, which = values.to_pylist(), np.zeros(1, np.int32)
-        else:
-            encoded = values.dictionary_encode(null_encoding="encode")
-            distinct, which = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+        encoded = values.dictionary_encode(null_encoding="encode")
+        distinct, which = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
         results: list[T] = []
         causes: dict[int, str] = {}
         for position, text in enumerate(distinct):
@@ -65,8 +62,7 @@ class Rows:
         self, column: str, parser: Callable[[str], object], kind: pa.DataType | None = None
     ) -> pa.Array:
         results, which = self.parse(self[column], parser, None, column)
-        converted = pa.array(results, kind or pa.string())
-        return converted if len(self) == 1 else converted.take(which)
+        return pa.array(results, kind or pa.string()).take(which)
 
 
 def shortened(text: str) -> str:

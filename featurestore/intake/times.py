@@ -29,12 +29,11 @@ _PART_NAMES = {
     "minute": {"minute", "min", "分"},
     "second": {"second", "sec", "ss", "秒"},
 }
-_ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[T ][0-9])"
+_ISO_WITHOUT_COLON = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{1,2})\.?([0-9]{2})"
 _DATE_AND_CLOCK = (
     r"(?is)^(?P<date>.*?)(?:(?-i:T)|[ ,]{0,3})"
     r"(?P<clock>(?:(?:上午|下午|晚上|凌晨) ?)?[0-9０-９]{1,2}(?:[:：時时點点]|h[0-9]| ?[ap]m$).*)?$"
 )
-_split_one = re.compile(_DATE_AND_CLOCK).match
 _HOUR = r"^([01]?[0-9]|2[0-4])$"
 _GROUPED_YEAR = r"^([12])[,. ]([0-9]{3})$"
 _UNKNOWN = NO_VALUE | {"unknown", "unk", "none", "?", "不詳", "不详"}
@@ -174,18 +173,9 @@ class TimeColumns:
 
 
 def _split_stamps(stamps: pa.Array) -> tuple[pa.Array, pa.Array]:
-    if len(stamps) == 1 and (match := _split_one(stamps[0].as_py() or "")):
-        return pa.array([match["date"]], pa.string()), pa.array([match["clock"]], pa.string())
-    if pc.all(pc.match_substring_regex(stamps, _ISO)).as_py():  # Ten times as quick.
-        data = stamps.view(pa.binary())
-        dates, clocks = pc.binary_slice(data, 0, 10), pc.binary_slice(data, 11, 100)
-        return dates.view(pa.string()), _null_if_empty(clocks.view(pa.string()))
+    stamps = pc.replace_substring_regex(stamps, _ISO_WITHOUT_COLON, r"\1:\2")
     dates, clocks = pc.extract_regex(stamps, _DATE_AND_CLOCK).flatten()
-    return dates, _null_if_empty(clocks)
-
-
-def _null_if_empty(texts: pa.Array) -> pa.Array:
-    return pc.if_else(pc.equal(texts, ""), None, texts)
+    return dates, pc.if_else(pc.equal(clocks, ""), None, clocks)
 
 
 def _as_hours(clocks: pa.Array) -> pa.Array:

@@ -1,17 +1,19 @@
-"""Reads one column as a field, and learns what kind it is."""
+"""Reads the columns that have no role as fields, and learns what kind each is."""
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from featurestore.fields import Field, Kind
 from featurestore.intake.cells import NO_VALUE
-from featurestore.intake.numbers import NUMBER, PLAIN, narrowed, read_number
+from featurestore.intake.numbers import NUMBER, is_plain, narrowed, read_number
 from featurestore.intake.rows import Rows, shortened
+from featurestore.roles import OUTCOMES, Roles, column_key
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +22,7 @@ _stamp = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d)(?::00(?:\.0+)?)?").f
 _with_unit = re.compile(r"([-+]?[\d.,]+) ?([a-zA-Z/%]+)").fullmatch
 _DISTINCT_KEPT = 200
 _ENOUGH_TO_CHANGE = 50
+_FIELDS_ON_REQUEST = ("id", "time", "reported", "revision", "group")
 
 
 def field_value(text: str, column: str, decimal_comma: Callable[[str], bool]) -> str | None:
@@ -54,27 +57,17 @@ class FieldColumn:
     others: set[str] = field(default_factory=set)
     """The first distinct values that are not numbers."""
 
-    def _value(self, text: str) -> str | None:
-        return field_value(text, self.column, self.decimal_comma)
-
-    def read(self, rows: Rows) -> pa.Array:
+    def read(self, rows: Rows, *, numbers_only: bool = False) -> pa.Array:
         encoded = rows[self.column].dictionary_encode()
-        # Most numbers need at most their comma changed, which Arrow does in bulk.
-        pointed = pc.replace_substring(encoded.dictionary, ",", ".")
-        odd = pc.invert(pc.match_substring_regex(pointed, PLAIN))
-        rewritten = map(self._value, encoded.dictionary.filter(odd).to_pylist())
-        distinct = pc.replace_with_mask(pointed, odd, pa.array(rewritten, pa.string()))
-        return distinct.take(encoded.indices)
-
-    def read_for_model(self, rows: Rows) -> pa.Array:
-        """As `read`, but a model that expects a number gets one or nothing."""
-        wants_number = self.before is Kind.NUMBER
-
-        def value(text: str) -> str | None:
-            result = self._value(text)
-            return None if result is None or (wants_number and not _is_number(result)) else result
-
-        return rows.convert(self.column, value)
+        distinct = [
+            pointed  # Most numbers need at most their comma changed.
+            if is_plain(pointed := text.replace(",", "."))
+            else field_value(text, self.column, self.decimal_comma)
+            for text in encoded.dictionary.to_pylist()
+        ]
+        if numbers_only:
+            distinct = [value if _is_number(value or "") else None for value in distinct]
+        return pa.array(distinct, pa.string()).take(encoded.indices)
 
     def tally(self, values: pa.Array) -> None:
         distinct, counts = values.drop_null().value_counts().flatten()
@@ -122,6 +115,57 @@ class FieldColumn:
         if len(self.others) >= _DISTINCT_KEPT:
             return length >= 30 or words >= 3
         return 2 * len(self.others) > odd and (length >= 40 or words >= 6)
+
+
+class OtherColumns:
+    def __init__(
+        self,
+        columns: Sequence[str],
+        roles: Roles,
+        remembered: Roles,
+        known: tuple[Field, ...],
+        is_comma: Callable[[str, str], bool],
+    ) -> None:
+        self._known, self._categories = known, set(roles.column_keys("categories"))
+        taken = {c for role in _FIELDS_ON_REQUEST for c in roles.columns(role)}
+        taken.difference_update(roles.columns("features"))
+        taken.update(roles.columns("text"), *map(roles.outcome_columns, OUTCOMES))
+        # A column that is no longer declared a category is judged afresh.
+        freed = set(remembered.column_keys("categories")) - self._categories
+        names = {column_key(field.name): field.name for field in known}
+        kinds = {f.name: f.kind for f in known if column_key(f.name) not in freed}
+        self._columns = [
+            FieldColumn(column, partial(is_comma, column), name, kinds.get(name))
+            for column in columns
+            if column not in taken and (name := names.get(column_key(column), column))
+        ]
+
+    def read(self, rows: Rows) -> dict[str, pa.Array]:
+        return {column.name: column.read(rows) for column in self._columns}
+
+    def read_known(self, rows: Rows) -> dict[str, pa.Array]:
+        """Exactly the dataset's fields, as a model expects them."""
+        read = {
+            c.name: c.read(rows, numbers_only=c.before is Kind.NUMBER)
+            for c in self._columns
+            if c.before
+        }
+        blank = pa.nulls(len(rows), pa.string())
+        return {field.name: read.get(field.name, blank) for field in self._known}
+
+    def tally(self, fields: pa.Table) -> None:
+        for column in self._columns:
+            column.tally(fields[column.name].combine_chunks())
+
+    def fields(self) -> tuple[Field, ...]:
+        """The known fields and then the new ones, once every chunk is tallied."""
+        fields = {field.name: field for field in self._known}
+        for name in fields:
+            if column_key(name) in self._categories:
+                fields[name] = Field(name, Kind.CATEGORY)
+        for column in self._columns:
+            fields[column.name] = column.settle(column_key(column.name) in self._categories)
+        return tuple(fields.values())
 
 
 def _total(counts: pa.Array) -> int:

@@ -250,6 +250,13 @@ def test_json_records_may_differ_in_their_keys_and_bad_lines_are_named():
     assert (result["line"], list(result.rejected)) == ([1, 5], [3, 4])
 
 
+def test_a_json_key_may_first_come_late_and_a_long_id_keeps_its_digits(monkeypatch):
+    monkeypatch.setattr("featurestore.intake.json_records._BATCH_RECORDS", 1)
+    result = read(write('{"id": 123456789012345678901}\n{"id": 2, "lanes": 3}'))
+    assert result["incident_id"] == ["123456789012345678901", "2"]
+    assert result.fields == {"lanes": [None, "3"]}
+
+
 def test_a_json_array_is_read():
     assert read(write('[\n {"id": "07"},\n {"id": 8}\n]'))["incident_id"] == ["07", "8"]
 
@@ -276,15 +283,14 @@ def test_parquet_types_become_plain_values():
 
 
 @pytest.mark.parametrize(
-    "values",
-    [[" a\r\nb", "", "é"], [1.234, 5.0, 1e-7, float("nan")], [True, False], [7], [2**70], [1, "a"]],
+    "values", [[" a\r\nb", "", "é"], [1.234, 5.0, 1e-7, float("nan")], [True, False], [7], [2**70]]
 )
-def test_a_long_column_of_objects_reads_as_a_short_one_does(values):
-    def column(copies):
-        cells = pd.Series([*values, None] * copies, dtype=object)
+def test_a_value_reads_alike_among_its_own_type_and_among_others(values):
+    def column(*more):
+        cells = pd.Series([*values, None, *more], dtype=object)
         return read(pd.DataFrame({"id": 1, "x": cells}), id="id", text="").fields["x"]
 
-    assert column(101) == column(1) * 101
+    assert column(b"other") == [*column(), "other"]
 
 
 def test_a_dataframes_named_index_is_a_column_and_the_frame_is_untouched():

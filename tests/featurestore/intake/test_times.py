@@ -14,12 +14,13 @@ def read_times(*values, **roles):
     return read(pd.DataFrame({"id": range(len(values)), "at": values}), time="at", **roles)
 
 
-@pytest.mark.parametrize("copies", [1, 2])
 @pytest.mark.parametrize(
     "text",
     [
         "2024-01-31 18:45",
         "2024-01-31T18:45:00.000",
+        "2024-01-31 1845",
+        "2024-01-31T18.45.00",
         "2024/1/31 18:45",
         "31/01/2024 18:45",
         "31.01.2024, 18:45",
@@ -39,9 +40,9 @@ def read_times(*values, **roles):
         "1706726700000",
     ],
 )
-def test_a_time_is_read_however_it_is_written(text, copies):
-    result = read_times(*[text] * copies)
-    assert result.times() == result.times("occurred_until") == ["2024-01-31 18:45:00"] * copies
+def test_a_time_is_read_however_it_is_written(text):
+    result = read_times(text, "2024-01-31 18:45")
+    assert result.times() == result.times("occurred_until") == ["2024-01-31 18:45:00"] * 2
     assert (result["hour"][0], result["weekday"][0]) == (18, 2)
 
 
