@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from typing import Any, get_args
 
+import numpy as np
 import pandas as pd
 
 from featurestore.errors import RoadriskError
@@ -23,10 +24,12 @@ from modeling.predictor import Predictor, Progress, silent
 from modeling.settings import Settings
 from modeling.sources import only_sources, sources_of, usable_inputs
 from modeling.splits import Drop
-from modeling.targets import as_binary
+from modeling.targets import as_binary, goal_of
 
 SEARCH_SECONDS = 60.0
 LEAST_ANSWERED = 50
+CORE_ROWS, OTHER_ROWS = 10_000, 200_000
+"""The core study looks for neighbours in hundreds of columns, in time that grows as a square."""
 
 _NOT_THE_MODEL = {"test_from", "folds", "dictionary"}
 _NEEDS = {
@@ -43,14 +46,21 @@ def ablate(
     settings: Settings | None = None,
     progress: Progress = silent,
     budget: float | None = None,
+    rows: int | None = None,
 ) -> Ablation:
-    """`budget` is the seconds that the imbalance study spends on randomised search, in all."""
+    """`budget` is the seconds that the imbalance study spends on randomised search, in all.
+
+    Of more incidents with an outcome than `rows`, a sample is used.
+    """
     settings = settings or Settings()
     common = _common_settings(study, settings, budget)
     dropped: tuple[Drop, ...] = ()
     notes: tuple[str, ...] = ()
     if study == "core" and layout.answers and layout.classes:
         frame, layout, dropped, notes = _answered_rows(frame, layout)
+    if rows is None:
+        rows = CORE_ROWS if study == "core" else OTHER_ROWS
+    frame, unsampled = _sample(frame, rows, common)
     experiment = prepare(frame, layout, common)
     plans = _plans(study, experiment, SEARCH_SECONDS if budget is None else budget)
     steps = sum(len(plan.rows) + 2 for plan in plans)
@@ -64,7 +74,7 @@ def ablate(
         split_description=experiment.split.description,
         rows=len(experiment.rows),
         scored_rows=sum(len(fold.test) for fold in experiment.split.folds),
-        ledger=dropped + experiment.ledger,
+        ledger=dropped + unsampled + experiment.ledger,
         left_out={name: why for found in experiment.left_out for name, why in found.items()},
         tables=tables,
         notes=notes + experiment.split.notes,
@@ -104,6 +114,19 @@ def _answered_rows(
         return frame, only_sources(layout, ("structured", "text")), (), (note,)
     drop = Drop("no answer, or one whose reader learned from the text", int((~answered).sum()))
     return frame[answered], layout, (drop,) if drop.rows else (), ()
+
+
+def _sample(
+    frame: pd.DataFrame, size: int, settings: Settings
+) -> tuple[pd.DataFrame, tuple[Drop, ...]]:
+    if size < 1:
+        raise RoadriskError("--rows is the most incidents to use. Give a number above zero.")
+    known = frame[goal_of(settings).column].notna().to_numpy()
+    if known.sum() <= size:
+        return frame, ()
+    unsampled = np.random.default_rng(settings.seed).permutation(np.flatnonzero(known))[size:]
+    drop = Drop(f"not in the sample of {size:,}, which --rows enlarges", len(unsampled))
+    return frame.iloc[np.delete(np.arange(len(frame)), unsampled)], (drop,)
 
 
 def _plans(study: Study, experiment: Experiment, budget: float) -> tuple[Plan, ...]:

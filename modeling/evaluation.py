@@ -59,6 +59,8 @@ class Evaluation:
     """The most important first."""
 
     notes: tuple[str, ...]
+    rule: str | None
+    """How the predicted class was chosen. None for durations."""
 
     def summary(self) -> dict[str, Any]:
         """Everything but the predictions, as plain JSON values."""
@@ -77,4 +79,5 @@ class Evaluation:
             "comparisons": [asdict(comparison) for comparison in self.comparisons],
             "importance": [asdict(importance) for importance in self.importance],
             "notes": list(self.notes),
+            "rule": self.rule,
         }

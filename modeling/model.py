@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from featurestore.errors import RoadriskError
 from featurestore.fields import Layout
+from featurestore.wording import counted
 from modeling.cleaning import without_seen_answers
 from modeling.predictor import Predictor
 from modeling.reasons import reasons
@@ -46,6 +48,21 @@ class Model:
         why = self.predictor.explain(frame)
         outputs = why.outputs or self.predictor.outputs(frame)
         return {**outputs, "reasons": reasons(frame, why, goal_of(self.settings).directions)}
+
+    def surprises(self, predictions: pd.DataFrame) -> str | None:
+        """An explanation, if some predicted class is not the likeliest."""
+        if not self.layout.classes:
+            return None
+        chances = predictions[[f"p_{name}" for name in self.layout.classes]].to_numpy()
+        chosen = pd.Index(self.layout.classes).get_indexer(pd.Index(predictions["predicted"]))
+        others = int((chances[np.arange(len(chosen)), chosen] < chances.max(axis=1)).sum())
+        if not others:
+            return None
+        return (
+            f"{self.settings.rule} Here they differ for {counted(others, 'incident')}. The p_ "
+            f"columns are the chances; train with --costs {','.join('1' * chances.shape[1])} to "
+            "name the likeliest."
+        )
 
 
 def fit_predictor(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Predictor:

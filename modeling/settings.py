@@ -49,5 +49,18 @@ class Settings(Method, DurationOptions):
         return self
 
     @property
+    def rule(self) -> str:
+        """How a severity model names a class, for whoever expects the likeliest."""
+        if self.recall:
+            aim = f"to catch {self.recall * 100:g}% of the most severe class"
+        elif self.costs:
+            aim = "for the least expected cost"
+        elif self.is_published:
+            return "The predicted class is the likeliest."
+        else:
+            aim = "for the best Macro-F1, which gives rare classes their due"
+        return f"The predicted class is chosen {aim}, so it is not always the likeliest."
+
+    @property
     def is_published(self) -> bool:
         return super().is_published or bool(self.keywords or self.importance_cut)

@@ -111,6 +111,7 @@ def _summarise(
         notes=split.notes
         + _notes(model, trials)
         + _small_classes(predictions, model.layout, split),
+        rule=model.settings.rule if model.layout.classes else None,
     )
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from roadrisk.batches import status as status
     from roadrisk.comparing import compare as compare
     from roadrisk.distilling import distill as distill
+    from roadrisk.evaluating import evaluate as evaluate
     from roadrisk.extraction import enqueue as enqueue
     from roadrisk.extraction import estimate as estimate
     from roadrisk.extraction import extract as extract
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from roadrisk.loading import load as load
     from roadrisk.main_job import run as run
     from roadrisk.masking import mask as mask
-    from roadrisk.predicting import evaluate as evaluate
     from roadrisk.predicting import predict as predict
     from roadrisk.querying import join as join
     from roadrisk.querying import sql as sql
@@ -40,12 +40,13 @@ _MODULES = {
     "roadrisk.batches": ("cancel", "retry", "status"),
     "roadrisk.comparing": ("compare",),
     "roadrisk.distilling": ("distill",),
+    "roadrisk.evaluating": ("evaluate",),
     "roadrisk.extraction": ("enqueue", "estimate", "extract"),
     "roadrisk.importing": ("import_answers",),
     "roadrisk.loading": ("load",),
     "roadrisk.main_job": ("run",),
     "roadrisk.masking": ("mask",),
-    "roadrisk.predicting": ("evaluate", "predict"),
+    "roadrisk.predicting": ("predict",),
     "roadrisk.querying": ("join", "sql"),
     "roadrisk.snapshots": ("snapshot", "snapshot_rows"),
     "roadrisk.training": ("ablate", "rebuild", "train"),

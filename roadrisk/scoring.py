@@ -1,7 +1,7 @@
 """A stored model, with everything that turns a report into its inputs as training did."""
 
 import logging
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -122,8 +122,14 @@ class Scorer:
             columns[field.name] = values.cast(column_type(field))
         return to_frame(pa.table(columns))
 
-    def stored_rows(self, name: str, timing: Timing) -> pd.DataFrame:
-        """A dataset's incidents. It may be another than the one that the model learned from."""
+    def stored_rows(
+        self,
+        name: str,
+        timing: Timing,
+        wanted: Callable[[pd.DataFrame], Mask] | None = None,
+        **limits: Any,
+    ) -> Iterator[pd.DataFrame]:
+        """Any dataset's incidents, in parts. Those that lack an answer get one, and come last."""
         dataset, lineage = get_dataset(self.store, name), self.snapshot.lineage
         if self.snapshot.layout.has_text and set(dataset.roles.mask or ()) != set(lineage.mask):
             raise RoadriskError(
@@ -133,18 +139,24 @@ class Scorer:
             )
         refresh_masking(self.store, dataset)
         features = self._features(dataset)
-        return to_frame(pa.concat_tables(stream_rows(self.store, dataset, features, timing)))
 
-    def read_missing(self, name: str, rows: pd.DataFrame, **limits: Any) -> bool:
-        """Extract the stored narratives among `rows` that lack an answer. False if none does."""
-        if not self.extractor or not self.can_read:
-            return False
-        ids = rows["incident_id"][rows["text"].notna() & rows["is_crash"].isna()].tolist()
-        if ids:
-            batch = extract(name, db=self.store, extractor=self.extractor.name, ids=ids, **limits)
+        def read(ids: list[str] | None) -> Iterator[pd.DataFrame]:
+            for rows in map(to_frame, stream_rows(self.store, dataset, features, timing, ids)):
+                yield rows[wanted(rows)] if wanted else rows
+
+        reader, waiting = self.extractor if self.can_read else None, []
+        for rows in read(None):
+            if reader:
+                lacking = rows["text"].notna() & rows["is_crash"].isna()
+                waiting += rows["incident_id"][lacking].tolist()
+                rows = rows[~lacking]
+            if len(rows):
+                yield rows
+        if reader and waiting:
+            batch = extract(name, db=self.store, extractor=reader.name, ids=waiting, **limits)
             if batch.pause:
                 raise RoadriskError(batch.summary())
-        return bool(ids)
+            yield from filter(len, read(waiting))
 
     def _features(self, dataset: Dataset) -> Features:
         keys = {column_key(field.name): key for key, field in dataset.keyed_fields().items()}
@@ -182,6 +194,12 @@ class Scorer:
             return read_texts(self.store, self.extractor, texts, **limits)
         except RoadriskError as error:
             raise NoReadingError(str(error)) from None
+
+
+def in_order(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The parts as one frame, by incident id."""
+    frames = list(parts) or [pd.DataFrame({"incident_id": []})]
+    return pd.concat(frames).sort_values("incident_id", ignore_index=True)
 
 
 def _report_counts(rows: pa.Table) -> np.ndarray[Any, Any]:

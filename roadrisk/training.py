@@ -11,7 +11,7 @@ from featurestore.names import check_name
 from featurestore.point_in_time import one_time
 from featurestore.snapshots import Snapshot, get_snapshot, read_snapshot
 from featurestore.store import Db, Store, connect
-from modeling import ablation, storage, training
+from modeling import storage, training
 from modeling.evaluation import Evaluation
 from modeling.methods.tables import Ablation, Study
 from modeling.reports.context import Context
@@ -69,18 +69,21 @@ def ablate(
     *,
     study: Study = "core",
     budget: float | None = None,
+    rows: int | None = None,
     out: str | Path | None = None,
     db: Db = None,
     **options: Any,
 ) -> Ablated:
     """A published study's comparison tables, with the default model on the same folds."""
+    from modeling import ablation
+
     store = connect(db)
     taken = get_snapshot(store, snapshot)
     settings, path = parse_settings(options, taken.lineage.timezone), report_path(out)
-    rows = read_snapshot(store, taken)
+    frame = read_snapshot(store, taken)
     with progress_bar() as progress:
-        result = ablation.ablate(rows, taken.layout, study, settings, progress, budget)
-    context = context_of(f"Methods compared on {taken.lineage.dataset}", taken, rows)
+        result = ablation.ablate(frame, taken.layout, study, settings, progress, budget, rows)
+    context = context_of(f"Methods compared on {taken.lineage.dataset}", taken, frame)
     if path:
         from modeling.reports.pages import ablation_report
 

@@ -54,7 +54,7 @@ def evaluate(
     out: Out = None,
 ) -> Output:
     """Check a stored model against outcomes that it did not learn from."""
-    from roadrisk import predicting
+    from roadrisk import evaluating
 
-    scored = predicting.evaluate(model, dataset, start=start, out=out, **given(limits))
+    scored = evaluating.evaluate(model, dataset, start=start, out=out, **given(limits))
     return Output(scored.summary(), scored_text(scored))

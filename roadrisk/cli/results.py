@@ -28,6 +28,7 @@ def scored_text(scored: Scored) -> str:
             for name, s in result.scores.items()
         ]
         lines += ["", table(("score", "value", "95% interval", "count"), scores), ""]
+        lines += [result.rule] if result.rule else []
         lines += [
             f"Gain over {_rival(rival.name)}, on {counted(rival.rows, 'row')}: {name} "
             f"{gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})"

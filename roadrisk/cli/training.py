@@ -104,10 +104,13 @@ def ablate(
     budget: Annotated[
         float | None, _text("SECONDS", "Randomised search in all, for the imbalance study.")
     ] = None,
+    rows: Annotated[
+        int | None, _text("N", "Sample this many incidents. Default: 10,000 for core, or 200,000.")
+    ] = None,
     out: Out = None,
 ) -> Output:
     """Compare the published methods with the default model, on the same folds."""
     from roadrisk import training
 
-    done = training.ablate(snapshot, study=study, budget=budget, out=out, **given(flags))
+    done = training.ablate(snapshot, study=study, budget=budget, rows=rows, out=out, **given(flags))
     return Output(done.ablation.summary() | {"report": done.report}, ablated_text(done))

@@ -119,6 +119,8 @@ class _Score(_Documented):
 class SeverityScore(_Score):
     target: Literal["severity"]
     predicted: str
+    """By the model's decision rule, which favours rare classes: not always the likeliest."""
+
     probabilities: dict[str, float]
     """By class, from the least severe."""
 

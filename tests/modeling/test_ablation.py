@@ -122,3 +122,18 @@ def test_the_duration_study_needs_no_target_option():
 def test_options_that_a_study_cannot_use_are_refused(arguments, message):
     with pytest.raises(RoadriskError, match=message):
         ablate(*make_frame(40), **arguments)
+
+
+def test_of_more_incidents_than_asked_for_a_sample_is_used_and_the_ledger_says_so():
+    frame, layout = without_narratives(300)
+    frame.loc[:19, "label"] = None
+
+    found = ablate(frame, layout, "fuzzy", LATER, rows=200)
+
+    assert found.rows == 200
+    assert [(drop.reason[:24], drop.rows) for drop in found.ledger] == [
+        ("not in the sample of 200", 80),
+        ("no label", 20),
+    ]
+    with pytest.raises(RoadriskError, match="--rows"):
+        ablate(frame, layout, rows=0)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from featurestore.errors import RoadriskError
 from modeling.experiment import prepare
 from modeling.settings import Settings
-from modeling.splits import clusters, random_folds
+from modeling.splits import Fold, clusters, random_folds
 from tests.support.frames import make_frame
 
 JULY = pd.Timestamp("2023-07-01", tz="UTC")
@@ -74,3 +74,14 @@ def test_times_that_cannot_be_split_give_folds_and_say_so():
 
     assert split.kind == "folds"
     assert "could not be held out" in split.notes[0]
+
+
+def test_a_thinned_fold_keeps_its_test_rows_and_every_stratum():
+    strata = np.repeat([0, 1, 2, 0], [900, 99, 1, 50])
+    fold = Fold(np.arange(1000), np.arange(1000, 1050))
+
+    thinned = fold.thinned(strata, 100, seed=0)
+
+    assert np.bincount(strata[thinned.train]).tolist() == [91, 10, 1]
+    assert set(thinned.train) < set(fold.train)
+    assert thinned.test.tolist() == fold.test.tolist()

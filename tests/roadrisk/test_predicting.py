@@ -95,6 +95,30 @@ def test_evaluate_scores_only_incidents_that_the_model_did_not_learn_from(traine
     assert scored["p_severe"].tolist() == pytest.approx(expected["p_severe"].tolist())
 
 
+def test_incidents_that_lacked_an_answer_get_one_and_keep_their_place(trained):
+    roadrisk.load(NEW.assign(crash_id=OLD["crash_id"][:100].array + "b"), "d")
+
+    scored = roadrisk.predict("m", "d")
+
+    assert scored["incident_id"].tolist()[:3] == ["S0000001", "S0000001b", "S0000002"]
+    assert len(scored) == 500
+    assert not scored["unread"].any()
+
+
+def test_predict_explains_a_class_that_is_not_the_likeliest_and_its_advice_works(trained, cli):
+    def differing(rows):
+        return sum(f"p_{row['predicted']}" != max(CHANCES, key=row.get) for row in rows)
+
+    scored = cli("predict", "m", "d", "--json")
+    assert f"differ for {differing(scored.json)} incidents" in scored.err
+    assert "--costs 1,1,1" in scored.err
+
+    roadrisk.train("s", "m", costs="1,1,1")
+    scored = cli("predict", "m", "d", "--json")
+    assert differing(scored.json) == 0
+    assert "likeliest" not in scored.err
+
+
 def test_a_dataset_masked_otherwise_is_refused(trained):
     roadrisk.load(NEW, "other", **ROLES | {"mask": None})
     with pytest.raises(RoadriskError, match="same --mask"):
