@@ -17,7 +17,7 @@ from benchmarks.real_rows import EXAMPLES
 from featurestore.fields import Kind, Layout
 from featurestore.snapshots import read_snapshot
 from featurestore.store import connect
-from modeling.duration.length import text_lengths
+from modeling.duration.text import text_lengths
 from roadrisk.loading import load
 from roadrisk.snapshots import snapshot
 

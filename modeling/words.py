@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from importlib.resources import files
-from itertools import pairwise
 
-_HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U0003134f]")
+HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U0003134f]")
 _WORD = r"[^\W_]+"
 # Chinese has no spaces, so "22k2小客车" runs a kilometre post into the count that follows it.
 _KILOMETRES = re.compile(r"(?<=\d)km?(?![a-z])")
@@ -31,16 +30,11 @@ def split_words(text: str, dictionary: Sequence[str] = ()) -> list[str]:
     terms = tuple(dictionary)
     pattern = _word_pattern(terms)
     words: Iterable[str]
-    if _HAN.search(text):
+    if HAN.search(text):
         words = _segmenter(terms).split(pattern.findall(_KILOMETRES.sub(r" \g<0> ", text)))
     else:
         words = pattern.findall(text)
     return [word for word in words if word not in _STOP_WORDS]
-
-
-def with_pairs(words: list[str]) -> list[str]:
-    """The words, then each two neighbours joined by a space."""
-    return words + [f"{first} {second}" for first, second in pairwise(words)]
 
 
 def _fold(text: str) -> str:
@@ -68,12 +62,12 @@ class _Segmenter:
         transport = [term for line in lines if not line.startswith("#") for term in line.split()]
         # Shortest first, because each term is given just enough weight to beat its own parts.
         for term in sorted(transport, key=len) + sorted(dictionary, key=len):
-            if _HAN.search(term):
+            if HAN.search(term):
                 self._jieba.add_word(self._simplified(_fold(term)), None, None)
 
     def split(self, runs: Iterable[str]) -> Iterator[str]:
         for run in runs:
-            if not _HAN.search(run):
+            if not HAN.search(run):
                 yield run
                 continue
             start = 0

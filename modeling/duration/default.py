@@ -1,64 +1,63 @@
-"""The default duration model: a linear start, boosted trees on its errors, and an interval."""
+"""The default duration model: a median, and a calibrated interval around it."""
 
+import math
 from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from featurestore.fields import Layout
 from modeling.arrays import Floats
 from modeling.boosting import BoostedTrees
 from modeling.duration.calibration import HIGH, LOW, Calibration, Validation
-from modeling.duration.length import text_lengths
-from modeling.duration.linear import fit_linear
+from modeling.duration.median import TREES, Median
+from modeling.duration.text import Terms, text_lengths
 from modeling.encoding import FieldEncoder
 from modeling.predictor import Explanation
-from modeling.tfidf import TextEncoder
 
-_TREES = {"learning_rate": 0.1, "feature_fraction": 0.7, "lambda_l2": 30}
-# Huber's loss, so that the odd ten-hour closure does not drag every estimate up.
-_MIDDLE = {"objective": "huber", "alpha": 0.6, "num_leaves": 15, "min_data_in_leaf": 10}
-_END = {"objective": "quantile", "num_leaves": 7, "min_data_in_leaf": 60}
+_END = TREES | {"objective": "quantile", "num_leaves": 7, "min_data_in_leaf": 60}
 
 
 class DurationRegressor(RegressorMixin, BaseEstimator):
     """Predicts the median duration in minutes, and the range that holds 80% of durations.
 
     Each stage learns from held-out predictions of the stage before, so none trusts an input more
-    than new incidents will justify.
+    than new incidents will justify. The trees are checked, and the interval is learned, on as many
+    of the latest folds as it takes to hold `checked_rows`.
     """
 
-    def __init__(self, layout: Layout, dictionary: Sequence[str] = (), seed: int = 42) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        dictionary: Sequence[str] = (),
+        checked_rows: int = 15_000,
+        seed: int = 42,
+    ) -> None:
         self.layout = layout
         self.dictionary = dictionary
+        self.checked_rows = checked_rows
         self.seed = seed
 
     def fit(self, X: pd.DataFrame, y: Floats) -> Self:
-        minutes = np.asarray(y, dtype=float)
-        target, validation = np.log1p(minutes), Validation.of(X, self.seed)
+        minutes, folds = np.asarray(y, dtype=float), Validation.of(X, self.seed).folds
         fields = self.layout.structured + self.layout.answers
         self.inputs_ = [field.name for field in fields] + ["text"] * self.layout.has_text
         self.fields_ = FieldEncoder(fields).fit(X)
-        self.text_ = TextEncoder(self.dictionary)
-        words, columns = self.text_.fit_transform(self._texts(X)), self._columns(X)
+        self.terms_ = Terms(self.dictionary)
+        terms, columns = self.terms_.fit_transform(self._texts(X)), self._columns(X)
         # LightGBM reads a blank as zero in a column that had none. The median is a better guess.
-        self.medians_ = np.median(self._numbers(columns), axis=0)
+        self.fillers_ = np.median(columns, axis=0)
+        coded = np.append(self.fields_.categorical_, False)
+        self.fillers_[coded] = np.nan
 
-        self.low_, self.middle_, self.high_ = (
-            BoostedTrees(_TREES | loss, self.fields_.categorical_, self.seed)
-            for loss in (_END | {"alpha": LOW}, _MIDDLE, _END | {"alpha": HIGH})
-        )
-        folds = validation.folds
-        self.linear_, effects = fit_linear(words, self._numbers(columns), target, folds)
-        inputs, start = np.column_stack([columns, effects[:, 0]]), effects.sum(axis=1)
-        middle = start + self.middle_.fit_predict(inputs, target - start, folds)
-        inputs = np.column_stack([inputs, middle])
-        low = middle + self.low_.fit_predict(inputs, target - middle, folds)
-        high = middle + self.high_.fit_predict(inputs, target - middle, folds)
-        estimates = np.column_stack([low, middle, high])
-        self.calibration_ = Calibration.of(estimates, minutes, validation.weights)
+        checked = folds[-math.ceil(self.checked_rows / len(X) * len(folds)) :]
+        self.median_ = Median(coded, self.seed)
+        middle = self.median_.fit_predict(columns, terms, np.log1p(minutes), folds, checked)
+        rows = np.sort(np.concatenate([fold.test for fold in checked]))
+        self._fit_interval(columns[rows], middle[rows], minutes[rows], X.iloc[rows])
         return self
 
     def predict(self, X: pd.DataFrame) -> Floats:
@@ -66,32 +65,42 @@ class DurationRegressor(RegressorMixin, BaseEstimator):
 
     def predict_range(self, X: pd.DataFrame) -> Floats:
         """Three columns of minutes: the interval's low end, the prediction and the high end."""
-        return self._range(*self._start(X))
+        columns, terms = self._encode(X)
+        return self._range(columns, self.median_.predict(columns, terms))
 
     def predict_explain(self, X: pd.DataFrame, exact: bool = False) -> tuple[Floats, Explanation]:
         """The range, and contributions to log(1 + minutes), which are SHAP values if `exact`."""
-        inputs, effects = self._start(X)
-        ranges, values = self._range(inputs, effects), self.middle_.contributions(inputs, exact)
-        values = values + effects
+        columns, terms = self._encode(X)
+        values = self.median_.contributions(columns, terms, exact)
+        ranges = self._range(columns, values.sum(axis=1))
         by_field, by_text = self.fields_.by_field(values[:, :-2]), values[:, -2:].sum(axis=1)
         if not self.layout.has_text:
             return ranges, Explanation(self.inputs_, by_field)
-        words = self.text_.strongest(X, self.linear_.word_weights, by_text)
+        words = self.terms_.strongest(X, self.median_.linear_.word_weights, by_text)
         return ranges, Explanation(self.inputs_, np.column_stack([by_field, by_text]), words)
 
-    def _start(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
-        """The trees' inputs, which end with the words' effect, and the linear effect of each."""
-        columns = self._columns(frame)
-        columns = np.where(np.isnan(columns), self.medians_, columns)
-        by_words = self.linear_.text_effect(self.text_.transform(self._texts(frame)))
-        by_numbers = self.linear_.number_effects(self._numbers(columns))
-        return np.column_stack([columns, by_words]), np.column_stack([by_numbers, by_words])
+    def _fit_interval(
+        self, columns: Floats, middle: Floats, minutes: Floats, frame: pd.DataFrame
+    ) -> None:
+        validation, errors = Validation.of(frame, self.seed), np.log1p(minutes) - middle
+        self.ends_ = [
+            BoostedTrees(_END | {"alpha": end}, self.fields_.categorical_, self.seed)
+            for end in (LOW, HIGH)
+        ]
+        inputs = np.column_stack([columns, middle])
+        low, high = (
+            middle + end.fit_predict(inputs, errors, validation.folds) for end in self.ends_
+        )
+        estimates = np.column_stack([low, middle, high])
+        self.calibration_ = Calibration.of(estimates, minutes, validation.weights)
 
-    def _range(self, inputs: Floats, effects: Floats) -> Floats:
-        middle = effects.sum(axis=1) + self.middle_.predict(inputs)
-        inputs = np.column_stack([inputs, middle])
-        low, high = middle + self.low_.predict(inputs), middle + self.high_.predict(inputs)
+    def _range(self, columns: Floats, middle: Floats) -> Floats:
+        low, high = (middle + end.predict(np.column_stack([columns, middle])) for end in self.ends_)
         return self.calibration_.minutes(np.column_stack([low, middle, high]))
+
+    def _encode(self, frame: pd.DataFrame) -> tuple[Floats, csr_array]:
+        columns, terms = self._columns(frame), self.terms_.transform(self._texts(frame))
+        return np.where(np.isnan(columns), self.fillers_, columns), terms
 
     def _texts(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A layout without text must not read one that the frame happens to hold."""
@@ -100,7 +109,3 @@ class DurationRegressor(RegressorMixin, BaseEstimator):
     def _columns(self, frame: pd.DataFrame) -> Floats:
         """The fields, then the text's length."""
         return np.column_stack([self.fields_.transform(frame), text_lengths(self._texts(frame))])
-
-    def _numbers(self, columns: Floats) -> Floats:
-        """Without the codes of categories, which only the trees can read."""
-        return np.where(np.append(self.fields_.categorical_, False), np.nan, columns)

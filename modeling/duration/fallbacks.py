@@ -23,9 +23,8 @@ MIXES = (("structured", "text"), ("answers", "text"), ("structured",), ("text",)
 """What a report can be left with. Answers come from the text, so they never outlast it."""
 
 FAMILIAR_SHARE = 0.1
-MOST_ROWS = 30_000
-
-"""The store works these out, so a report has them even if its sender gave no field."""
+MOST_ROWS, CHECKED_ROWS = 25_000, 5000
+"""Small, because there can be four fallbacks."""
 
 
 class WithFallbacks(RegressorMixin, BaseEstimator):
@@ -42,7 +41,9 @@ class WithFallbacks(RegressorMixin, BaseEstimator):
         for sources in MIXES:
             mix = sum(1 << SOURCES.index(source) for source in sources)
             if set(sources) < set(sources_of(layout)) and np.mean(mixes == mix) < FAMILIAR_SHARE:
-                simpler = clone(self.regressor).set_params(layout=only_sources(layout, sources))
+                simpler = clone(self.regressor).set_params(
+                    layout=only_sources(layout, sources), checked_rows=CHECKED_ROWS
+                )
                 self.model_of_mix_[mix] = len(self.models_)
                 self.models_.append(simpler.fit(X.iloc[rows], minutes[rows]))
         return self
@@ -86,6 +87,7 @@ def _mixes(frame: pd.DataFrame, layout: Layout) -> Ints:
 
 
 def _has_fields(frame: pd.DataFrame, layout: Layout) -> Mask:
+    """The store works out the clock's fields, so a report has them even if it came with none."""
     names = [field.name for field in layout.structured if field.name not in CLOCK_FIELDS]
     filled = np.full(len(frame), not names)
     for name in names:

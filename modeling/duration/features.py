@@ -6,7 +6,7 @@ from sklearn.pipeline import FeatureUnion
 from featurestore.errors import RoadriskError
 from featurestore.fields import Field, Kind, Layout
 from modeling.duration.keywords import KEYWORDS, KeywordFeatures
-from modeling.duration.length import text_lengths
+from modeling.duration.text import text_lengths
 from modeling.methods.answers import AnswerFeatures
 from modeling.methods.structured import StructuredFeatures
 from modeling.methods.tabular import Derived, TabularFeatures

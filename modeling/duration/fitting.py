@@ -10,10 +10,14 @@ from modeling.arrays import Floats
 from modeling.duration.calibration import HIGH, LOW, as_outputs
 from modeling.duration.default import DurationRegressor
 from modeling.duration.fallbacks import WithFallbacks
-from modeling.duration.published import PublishedRegressor, build_regressor
+from modeling.duration.importance import at_most
+from modeling.duration.published import PublishedRegressor, build_regressor, sampling_notes
 from modeling.predictor import Explanation, Outputs
 from modeling.settings import Settings
 from modeling.sources import SOURCES, only_sources
+
+MOST_ROWS = 200_000
+"""More rows would cost the default model minutes, and lower its error by very little."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,11 @@ class DurationModel:
 
 def fit_duration(frame: pd.DataFrame, layout: Layout, settings: Settings) -> DurationModel:
     layout = only_sources(layout, settings.sources or SOURCES)
-    minutes = frame["duration"].to_numpy(dtype=float)
-    usual = np.quantile(minutes, [LOW, 0.5, HIGH])
+    usual = np.quantile(frame["duration"], [LOW, 0.5, HIGH])
     if settings.is_published:
-        published = build_regressor(layout, settings).fit(frame, minutes)
+        published = build_regressor(layout, settings).fit(frame, frame["duration"].to_numpy())
         return DurationModel(published, usual, published.notes_)
-    default = WithFallbacks(DurationRegressor(layout, settings.dictionary, settings.seed))
-    return DurationModel(default.fit(frame, minutes), usual)
+    rows = frame.iloc[at_most(MOST_ROWS, len(frame), settings.seed)]
+    default = WithFallbacks(DurationRegressor(layout, settings.dictionary, seed=settings.seed))
+    default.fit(rows, rows["duration"].to_numpy())
+    return DurationModel(default, usual, sampling_notes(MOST_ROWS, len(frame)))

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from modeling.arrays import Floats, Ints, Mask
-from modeling.methods.classifier import sample_rows
+from modeling.splits import sample_rows
 
 MIN_LEAF = 5
 RANKING_TREES = 50

@@ -1,5 +1,6 @@
 """The first stage of the default model: a ridge regression on words and numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,7 +9,7 @@ from scipy.optimize import nnls
 from scipy.sparse import csr_array, hstack
 from sklearn.linear_model import Ridge
 
-from modeling.arrays import Floats
+from modeling.arrays import Floats, Ints, Mask
 from modeling.splits import Fold
 
 PENALTY = 3.0
@@ -50,7 +51,7 @@ class Linear:
     def text_effect(self, words: csr_array) -> Floats:
         """Nothing for a text with no known word."""
         effects = words @ self.word_weights - self.usual_text
-        return np.where(np.diff(words.indptr) > 0, effects, 0.0)
+        return np.where(_has_words(words), effects, 0.0)
 
     def number_effects(self, numbers: Floats) -> Floats:
         return self.scale(numbers) * self.number_weights
@@ -59,34 +60,34 @@ class Linear:
         """Two columns: the text's effect, and that of all the numbers."""
         return np.column_stack([self.text_effect(words), self.number_effects(numbers).sum(axis=1)])
 
+    def scaled(self, text: float, numbers: float) -> "Linear":
+        words, usual = text * self.word_weights, text * self.usual_text
+        return Linear(self.scale, words, usual, numbers * self.number_weights)
+
 
 def fit_linear(
-    words: csr_array, numbers: Floats, target: Floats, folds: tuple[Fold, ...]
+    words: csr_array, numbers: Floats, target: Floats, folds: Sequence[Fold]
 ) -> tuple[Linear, Floats]:
     """The model, and each row's `effects` from a model that had not learned from that row.
 
     Words and numbers are each weighted by how well they did on held-out rows, which silences
     either if it holds only noise.
     """
+    scale = Scale.of(numbers)
+    inputs = hstack([words, csr_array(scale(numbers))], format="csr", dtype=np.float32)
+
+    def fit(rows: Ints | slice) -> Linear:
+        weights = Ridge(PENALTY, tol=1e-3).fit(inputs[rows], target[rows]).coef_
+        word_weights, number_weights = np.split(weights, [words.shape[1]])
+        usual = (words @ word_weights)[rows].sum() / max(1, _has_words(words)[rows].sum())
+        return Linear(scale, word_weights, float(usual), number_weights)
+
     held_out = np.empty((len(target), 2))
     for fold in folds:
-        model = _fit(words[fold.train], numbers[fold.train], target[fold.train])
-        held_out[fold.test] = model.effects(words[fold.test], numbers[fold.test])
+        held_out[fold.test] = fit(fold.train).effects(words[fold.test], numbers[fold.test])
     trust = nnls(held_out, target - target.mean())[0].clip(max=1.5)
-    model = _fit(words, numbers, target)
-    weighted = Linear(
-        model.scale,
-        trust[0] * model.word_weights,
-        trust[0] * model.usual_text,
-        trust[1] * model.number_weights,
-    )
-    return weighted, held_out * trust
+    return fit(slice(None)).scaled(*trust.tolist()), held_out * trust
 
 
-def _fit(words: csr_array, numbers: Floats, target: Floats) -> Linear:
-    scale = Scale.of(numbers)
-    inputs = hstack([words, csr_array(scale(numbers))], format="csr")
-    weights = Ridge(PENALTY, tol=1e-3).fit(inputs, target).coef_
-    word_weights, number_weights = np.split(weights, [words.shape[1]])
-    texts = max(1, np.count_nonzero(np.diff(words.indptr)))
-    return Linear(scale, word_weights, (words @ word_weights).sum() / texts, number_weights)
+def _has_words(words: csr_array) -> Mask:
+    return np.asarray(np.diff(words.indptr) > 0)

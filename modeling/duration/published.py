@@ -85,9 +85,7 @@ class PublishedRegressor(RegressorMixin, BaseEstimator):
 
     def _fit_steps(self, frame: pd.DataFrame, minutes: Floats) -> Self:
         rows = at_most(self.most_rows or len(frame), len(frame), self.seed)
-        self.notes_: tuple[str, ...] = ()
-        if len(rows) < len(frame):
-            self.notes_ = (f"The regressor learned from a sample of {self.most_rows:,} incidents.",)
+        self.notes_ = sampling_notes(self.most_rows or len(frame), len(frame))
         self.features_, matrix = shared(_encode, self.features, frame.iloc[rows], minutes[rows])
         self.regressor_ = clone(self.regressor).fit(matrix, minutes[rows])
         return self
@@ -95,6 +93,10 @@ class PublishedRegressor(RegressorMixin, BaseEstimator):
     def _estimates(self, frame: pd.DataFrame) -> Floats:
         minutes = self.regressor_.predict(self.features_.transform(frame)).astype(float)
         return np.column_stack([np.log1p(minutes.clip(0))] * 3)
+
+
+def sampling_notes(most: int, rows: int) -> tuple[str, ...]:
+    return (f"The regressor learned from a sample of {most:,} incidents.",) * (rows > most)
 
 
 def _encode(

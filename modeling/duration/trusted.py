@@ -10,7 +10,9 @@ TRUSTED = (
     "modeling.duration.keywords.KeywordFeatures",
     "modeling.duration.linear.Linear",
     "modeling.duration.linear.Scale",
+    "modeling.duration.median.Median",
     "modeling.duration.published.PublishedRegressor",
     "modeling.duration.regressors.Neighbours",
+    "modeling.duration.text.Terms",
     "xgboost.sklearn.XGBRegressor",
 )

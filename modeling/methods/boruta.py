@@ -6,8 +6,8 @@ from boruta import BorutaPy
 from sklearn.ensemble import RandomForestClassifier
 
 from modeling.arrays import Floats, Ints, Mask
-from modeling.methods.classifier import sample_rows
 from modeling.methods.selection import Selector
+from modeling.splits import sample_rows
 
 
 class BorutaSelector(Selector):

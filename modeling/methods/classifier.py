@@ -56,12 +56,3 @@ def validation_folds(y: Labels, groups: Ints, count: int, seed: int) -> tuple[Fo
     """Stratified folds that keep groups whole. There are none if all rows are one group."""
     folds = random_folds(groups, np.unique(y, return_inverse=True)[1], count, seed)
     return folds if len(folds) > 1 else ()
-
-
-def sample_rows(y: Labels, most: int, seed: int) -> Ints:
-    """At most about `most` rows, in which each class keeps its share and at least one row."""
-    if len(y) <= most:
-        return np.arange(len(y))
-    shuffled = np.random.default_rng(seed).permutation(len(y))
-    classes = (shuffled[y[shuffled] == label] for label in np.unique(y))
-    return np.sort(np.concatenate([rows[: 1 + len(rows) * most // len(y)] for rows in classes]))

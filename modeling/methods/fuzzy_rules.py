@@ -9,7 +9,8 @@ from scipy.special import log_softmax, softmax
 from sklearn.base import TransformerMixin
 
 from modeling.arrays import Floats
-from modeling.methods.classifier import Classifier, sample_rows
+from modeling.methods.classifier import Classifier
+from modeling.splits import sample_rows
 
 TRAINING_ROWS = 30_000
 _LEAST_TRUTH = 1e-3

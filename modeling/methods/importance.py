@@ -4,9 +4,9 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from modeling.arrays import Floats, Ints, Mask
-from modeling.methods.classifier import sample_rows
 from modeling.methods.selection import Selector
 from modeling.methods.sharing import shared
+from modeling.splits import sample_rows
 
 RANKED_ROWS = 20_000
 

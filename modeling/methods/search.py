@@ -18,9 +18,9 @@ from modeling.methods.classifier import (
     Labels,
     fit_copy,
     probabilities,
-    sample_rows,
     validation_folds,
 )
+from modeling.splits import sample_rows
 
 DRAWS, FOLDS = 50, 5
 SEARCHED_ROWS = 10_000

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modeling.words import split_words, with_pairs
+from modeling.words import split_words
 
 
 def test_english_loses_case_punctuation_and_filler_but_not_negation():
@@ -38,10 +38,6 @@ def test_a_dictionary_holds_for_its_own_caller_alone():
 def test_a_dictionary_keeps_english_phrases_whole():
     words = split_words("Hit-and-run in a work zone; work zones", ["hit-and-run", "Work Zone"])
     assert words == ["hit-and-run", "work zone", "work", "zones"]
-
-
-def test_pairs_follow_the_single_words():
-    assert with_pairs(["a", "b", "c"]) == ["a", "b", "c", "a b", "b c"]
 
 
 def test_english_does_not_load_the_chinese_libraries():

@@ -4,7 +4,9 @@ import pytest
 from sklearn.base import clone
 
 from featurestore.fields import Layout
+from modeling.duration import fitting
 from modeling.duration.default import DurationRegressor
+from modeling.settings import Settings
 from modeling.sources import SOURCES, only_sources
 from tests.support.frames import LAYOUT, make_frame, with_columns, without_answers
 
@@ -61,6 +63,32 @@ def test_the_interval_follows_a_recent_change_in_durations():
     assert error(timed, later) < 0.85 * error(timeless, later)
 
 
+def test_a_word_can_lengthen_incidents_on_one_road_and_shorten_them_on_another():
+    def crossed(frame):
+        long = frame["text"].str.contains("struck") == (frame["road"] == "rural")
+        # A second word of the same kind, so that the words' one combined effect cannot tell both.
+        longer = frame["text"].str.contains("bumped") == (frame["speed"] > 70)
+        return frame.assign(duration=10.0 * 2**long * 2**longer)
+
+    assert error(fit(crossed(TRAIN)), crossed(TEST)) < 1
+
+
+def test_a_new_chinese_abbreviation_is_known_by_its_characters():
+    def vehicles(frame, names):
+        heavy = np.arange(len(frame)) % 2
+        return frame.assign(text=np.array(names)[heavy], duration=10.0 + 50 * heavy)
+
+    model = fit(vehicles(TRAIN, ["小客車追撞", "大貨車追撞"]), Layout(has_text=True))
+    light, heavy = model.predict(vehicles(TEST.head(2), ["小客", "大貨"]))
+    assert light < 20 < 35 < heavy
+
+
+def test_the_interval_holds_when_only_the_latest_fold_is_checked():
+    frame, _ = make_frame(4000, timed=True)
+    model = DurationRegressor(LAYOUT, checked_rows=500).fit(frame, frame["duration"])
+    assert covered(model, TEST).mean() == pytest.approx(0.8, abs=0.035)
+
+
 def test_shuffled_durations_leave_only_the_median():
     shuffled = TRAIN.assign(duration=np.random.default_rng(0).permutation(TRAIN["duration"]))
     guess = np.abs(TEST["duration"] - TRAIN["duration"].median()).mean()
@@ -75,6 +103,14 @@ def test_fifty_columns_of_noise_cost_little(model):
     assert error(fit(*noisy(TRAIN)), noisy(TEST)[0]) < 1.06 * error(model)
 
 
+def test_very_many_rows_are_sampled_and_the_user_is_told(monkeypatch):
+    monkeypatch.setattr(fitting, "MOST_ROWS", 100)
+    settings = Settings(target="duration", sources="structured")
+    fitted = fitting.fit_duration(TRAIN, LAYOUT, settings)
+    assert fitted.notes_ == ("The regressor learned from a sample of 100 incidents.",)
+    assert error(fitted.regressor) > error(fit(layout=only_sources(LAYOUT, ["structured"])))
+
+
 def test_the_severity_label_is_never_read(model):
     blind = fit(TRAIN.drop(columns=["label", "label_known_at"]))
     assert np.array_equal(blind.predict(TEST.drop(columns="label")), model.predict(TEST))
@@ -84,7 +120,7 @@ def test_the_severity_label_is_never_read(model):
 def test_contributions_add_up_to_the_prediction_and_name_its_causes(model, exact):
     rows = TEST.head(200)
     ranges, why = model.predict_explain(rows, exact)
-    assert np.array_equal(ranges, model.predict_range(rows))
+    assert ranges == pytest.approx(model.predict_range(rows))
     assert np.ptp(np.log1p(model.predict(rows)) - why.values.sum(axis=1)) < 1e-9
     sizes = pd.Series(np.abs(why.values).mean(axis=0), why.names)
     assert sizes[["speed", "text"]].min() > 5 * sizes[["lat", "hour", "night"]].max()

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from modeling.duration.keywords import KeywordFeatures
-from modeling.duration.length import text_lengths
+from modeling.duration.text import text_lengths
 
 
 def incidents(phrases, extra_minutes):
