@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from featurestore.fields import Field, Kind
-from modeling.arrays import Floats, Ints
+from modeling.arrays import Floats
 
 NUMERIC = frozenset({Kind.NUMBER, Kind.SCORE, Kind.FLAG})
 MAX_LEVELS = 250
@@ -78,25 +78,25 @@ class FieldEncoder(TransformerMixin, BaseEstimator):
     def _encode(self, frame: pd.DataFrame, field: Field, levels: list[str]) -> Floats:
         if field.kind in NUMERIC:
             return numbers(frame, field.name)[:, None]
-        places, values = _distinct(frame, field)
+        values = objects(frame, field.name)
         if field.kind is Kind.CHOICES:
-            rows = [[level in chosen for level in levels] for chosen in values]
+            lists: dict[tuple[str, ...], int] = {}
+            places = [
+                lists.setdefault(tuple(chosen), len(lists)) if np.iterable(chosen) else -1
+                for chosen in values
+            ]
+            rows = [[level in chosen for level in levels] for chosen in lists]
             return np.array([*rows, [np.nan] * len(levels)], dtype=float)[places]
         code_of = {level.casefold(): code for code, level in enumerate(levels)}
-        found = [code_of.get(str(value).casefold(), np.nan) for value in values]
-        codes = np.array([*found, np.nan])[places, None]
+        found = {value: code_of.get(value.casefold(), np.nan) for value in _strings(values)}
+        codes = np.array([found.get(value, np.nan) for value in values], dtype=float)[:, None]
         if not self.onehot:
             return codes
         return np.where(np.isnan(codes), np.nan, codes == np.arange(len(levels)))
 
 
-def _distinct(frame: pd.DataFrame, field: Field) -> tuple[Ints, list[Any]]:
-    """Each row's place among a column's distinct values, or -1 if it has none, and those values."""
-    column = frame[field.name]
-    if field.kind is Kind.CHOICES:
-        column = column.map(tuple, na_action="ignore")
-    places, values = column.array.factorize()
-    return places, values.tolist()
+def _strings(values: list[Any]) -> set[str]:
+    return {value for value in set(values) if isinstance(value, str)}
 
 
 def _levels(frame: pd.DataFrame, field: Field) -> list[str]:
@@ -104,8 +104,7 @@ def _levels(frame: pd.DataFrame, field: Field) -> list[str]:
         return list(field.values)
     if field.kind is not Kind.CATEGORY:
         return []
-    places, values = _distinct(frame, field)
-    counts: Counter[str] = Counter()
-    for value, count in zip(values, np.bincount(places[places >= 0]).tolist(), strict=True):
-        counts[str(value).casefold()] += count
+    counts = Counter(
+        value.casefold() for value in objects(frame, field.name) if isinstance(value, str)
+    )
     return sorted(value for value, _ in counts.most_common(MAX_LEVELS))

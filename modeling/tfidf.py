@@ -38,7 +38,7 @@ class TextEncoder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: pd.DataFrame, y: object = None) -> Self:
         sample = X["text"].iloc[:: 1 + len(X) // VOCABULARY_TEXTS]
-        hashes = [terms.hashes[terms.in_text.indices] for _, terms in self._chunks(sample)]
+        hashes = [found.hashes[found.terms] for _, found in self._chunks(sample)]
         distinct, texts = np.unique(np.concatenate(hashes), return_counts=True)
         commonest = np.sort(np.argsort(-texts, kind="stable")[:MAX_TERMS])
         kept = commonest[texts[commonest] >= MIN_TEXTS]
@@ -60,10 +60,10 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         ]
 
     def _chunks(self, texts: pd.Series) -> Iterator[tuple[slice, "_Terms"]]:
-        strings = pa.chunked_array(pa.array(texts.astype("str").array))
         for start in range(0, len(texts) or 1, CHUNK):
             rows = slice(start, start + CHUNK)
-            yield rows, _Terms(strings[rows].combine_chunks(), tuple(self.dictionary))
+            chunk = (text if isinstance(text, str) else "" for text in texts.array[rows].tolist())
+            yield rows, _recent_terms(tuple(chunk), tuple(self.dictionary))
 
     def _columns(self, terms: "_Terms") -> Ints:
         """Each term's column, or -1."""
@@ -72,22 +72,22 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         known[known] = self.hashes_[columns[known]] == terms.hashes[known]
         return np.where(known, columns, -1)
 
-    def _weigh(self, terms: "_Terms") -> csr_array:
-        columns = self._columns(terms).astype(np.int32)[terms.in_text.indices]
-        known = np.flatnonzero(columns >= 0)
-        columns, starts = columns[known], np.searchsorted(known, terms.in_text.indptr)
+    def _weigh(self, found: "_Terms") -> csr_array:
+        columns = self._columns(found).astype(np.int32)[found.terms]
+        columns, rows = columns[columns >= 0], found.rows[columns >= 0]
+        starts = np.searchsorted(rows, np.arange(found.size + 1))
         matrix = csr_array(
             (self.idf_[columns].astype(np.float32), columns, starts.astype(np.int32)),
-            shape=(len(starts) - 1, len(self.hashes_)),
+            shape=(found.size, len(self.hashes_)),
         )
         inplace_csr_row_normalize_l2(matrix)
         return matrix
 
 
 class _Terms:
-    """The distinct words and word pairs of some texts. `in_text` says which text has which."""
+    """The distinct words and word pairs of some texts. Each of `rows` has that of `terms`."""
 
-    def __init__(self, texts: pa.Array, dictionary: tuple[str, ...]) -> None:
+    def __init__(self, texts: tuple[str, ...], dictionary: tuple[str, ...]) -> None:
         words, codes, starts = _numbered_words(texts, dictionary)
         # Each word is followed by its pair with the next. The last of a text repeats itself.
         size, following = len(words) or 1, np.roll(codes, -1)
@@ -105,15 +105,14 @@ class _Terms:
         order = np.argsort(hashes)
         self.hashes, self._names = hashes[order], np.array(names, dtype=object)[order]
         self._first, self._last = first[order], np.where(second < 0, first, second)[order]
-        shape = len(texts), len(distinct)
-        by_term = csr_array((np.ones(len(terms), dtype=bool), terms, 2 * starts), shape).tocsc()
-        by_term.sum_duplicates()
-        self.in_text = by_term[:, order].tocsr()
+        rows = np.repeat(np.arange(len(texts)), 2 * np.diff(starts))
+        cells = np.sort(rows << 32 | np.argsort(order)[terms])
+        cells = cells[np.diff(cells, prepend=-1) > 0]
+        self.size, self.rows, self.terms = len(texts), cells >> 32, cells & 0xFFFFFFFF
 
     def strongest(self, pushes: Floats, signs: Floats) -> list[list[str]]:
         """The terms of each text with the greatest push, of which no two share a word."""
-        terms = self.in_text.indices
-        rows = np.repeat(np.arange(len(signs)), np.diff(self.in_text.indptr))
+        terms, rows = self.terms, self.rows
         sizes = pushes[terms] * signs[rows]
         chosen: list[list[str]] = [[] for _ in signs]
         left = np.flatnonzero(sizes > 0)
@@ -133,13 +132,16 @@ class _Terms:
         return chosen
 
 
-def _numbered_words(texts: pa.Array, dictionary: tuple[str, ...]) -> tuple[list[str], Ints, Ints]:
+def _numbered_words(
+    texts: tuple[str, ...], dictionary: tuple[str, ...]
+) -> tuple[list[str], Ints, Ints]:
     """The distinct words, the number of each word in turn, and where each text starts.
 
     Arrow cuts the texts at spaces, so Python splits only the few distinct pieces.
     """
     has_phrases = any(len(term.split()) > 1 for term in dictionary)
-    cut = pc.ascii_split_whitespace(texts.fill_null(""), max_splits=0 if has_phrases else None)
+    strings = pa.array(texts, pa.large_string())
+    cut = pc.ascii_split_whitespace(strings, max_splits=0 if has_phrases else None)
     pieces = cut.flatten().dictionary_encode()
     split = [
         (_remembered if len(piece) < LONGEST_REMEMBERED else split_words)(piece, dictionary)
@@ -152,5 +154,7 @@ def _numbered_words(texts: pa.Array, dictionary: tuple[str, ...]) -> tuple[list[
     return words.tolist(), found.flatten().to_numpy(), starts
 
 
+# A prediction and its reasons read the same texts.
+_recent_terms = lru_cache(maxsize=4)(_Terms)
 # Every fold reads the same texts again, and Chinese ones have few spaces.
 _remembered = lru_cache(maxsize=50_000)(split_words)

@@ -74,7 +74,7 @@ def _learned(scorer: Scorer, target: Dataset, outcome: str) -> pd.Index:
 def _identities(rows: pd.DataFrame, scorer: Scorer, target: Dataset) -> pd.Index:
     """Another dataset may use the same ids for other crashes, or other ids for the same ones."""
     if target.id == scorer.dataset.id:
-        return pd.Index(rows["incident_id"].astype(object))
+        return pd.Index(rows["incident_id"].to_numpy(), dtype=object)
     by_id, by_text = (
         pd.util.hash_pandas_object(rows[[name, "occurred_at"]], index=False)
         for name in ("incident_id", "text")
