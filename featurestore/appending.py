@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, select
 
 from featurestore.arrow import TIME, from_rows, schema_of, without_zones
 from featurestore.datasets import Dataset
@@ -59,7 +59,9 @@ class Appender:
         # Each part is made while the database stores the one before.
         parts = iter(lambda: list(islice(added, _PART_ROWS)), [])
         backend(self.db).append(self.db, reports, (self._rows(piece, part) for part in parts))
-        self._update(moved)
+        if moved:
+            changes = pa.table(_columns(moved, _DERIVED) | {"id": [old.source for old in moved]})
+            backend(self.db).amend(self.db, reports, without_zones(changes))
 
     def _merged(
         self,
@@ -135,12 +137,6 @@ class Appender:
         by_hash = {incident_hash(each): each for each in ids}
         found = self.db.scalars(hashes.where(among(erased.c.incident_hash, by_hash)))
         return {by_hash[each] for each in found}
-
-    def _update(self, moved: list[Report]) -> None:
-        if moved:
-            rows = pa.table(_columns(moved, _DERIVED) | {"report": [old.source for old in moved]})
-            statement = update(reports).where(reports.c.id == bindparam("report"))
-            self.db.execute(statement, rows.to_pylist())
 
     def _rows(self, piece: pa.Table, added: list[Report]) -> pa.Table:
         rows = piece.select(["incident_id", "fields", *_CONTENT]).take([r.source for r in added])

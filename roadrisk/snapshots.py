@@ -1,6 +1,5 @@
 """Taking and reading snapshots."""
 
-import logging
 from datetime import datetime
 from pathlib import Path
 
@@ -18,8 +17,6 @@ from featurestore.snapshotting import take_snapshot
 from featurestore.store import Db, connect
 from featurestore.training_rows import Timing
 from featurestore.wording import counted
-
-log = logging.getLogger(__name__)
 
 
 def snapshot(

@@ -41,6 +41,9 @@ class Backend(Protocol):
     def append(self, db: Connection, table: Table, parts: Iterable[pa.Table]) -> None:
         """Insert many rows. JSON is text, and times are in UTC. Making `parts` may not use `db`."""
 
+    def amend(self, db: Connection, table: Table, rows: pa.Table) -> None:
+        """Set these columns in the rows that the last of them, `id`, names."""
+
     def analyze(self, db: Connection, table: Table) -> None:
         """Tell the planner that a table has grown."""
 

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+import orjson
 from sqlalchemy import (
     ARRAY,
     URL,
@@ -117,6 +118,14 @@ class Postgres:
                 buffer = pa.BufferOutputStream()
                 csv.write_csv(part, buffer, csv.WriteOptions(include_header=False))
                 copy.write(memoryview(buffer.getvalue()))
+
+    def amend(self, db: Connection, table: Table, rows: pa.Table) -> None:
+        changes = ", ".join(f"{name} = new.{name}" for name in rows.column_names[:-1])
+        db.exec_driver_sql(
+            f"UPDATE {table.name} AS old SET {changes} "
+            f"FROM json_populate_recordset(NULL::{table.name}, %s) AS new WHERE old.id = new.id",
+            (orjson.dumps(rows.to_pylist()).decode(),),
+        )
 
     def analyze(self, db: Connection, table: Table) -> None:
         # A small sample will do until the server takes its own.

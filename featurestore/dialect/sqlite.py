@@ -85,6 +85,13 @@ class Sqlite:
                 list(zip(*(_plain(part[name]) for name in filled), strict=True)),
             )
 
+    def amend(self, db: Connection, table: Table, rows: pa.Table) -> None:
+        changes = ", ".join(f"{name} = ?" for name in rows.column_names[:-1])
+        values = list(zip(*map(_plain, rows.columns), strict=True))
+        db.connection.cursor().executemany(
+            f"UPDATE {table.name} SET {changes} WHERE id = ?", values
+        )
+
     def analyze(self, db: Connection, table: Table) -> None:
         db.exec_driver_sql("PRAGMA analysis_limit = 1000")
         db.exec_driver_sql(f"ANALYZE {table.name}")

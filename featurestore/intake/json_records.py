@@ -30,7 +30,7 @@ def open_json_lines(path: Path, name: str, scratch: Scratch) -> Source:
                         f"{limits.ROW_BYTES // limits.MEGABYTE} MB. Write one record a line."
                     )
                 if not line.isspace() and not line.startswith(("//", "```")):
-                    yield number, _parse(line)
+                    yield number, _parse(line.rstrip())
 
     return _source(name, records(), "line", scratch)
 
@@ -54,6 +54,11 @@ def _parse(text: str) -> Any:
         return error
 
 
+def _fault(record: object) -> str:
+    cause = f": {str(record).replace('line 1 ', '')}" if isinstance(record, ValueError) else ""
+    return f"is not a JSON object{cause}"
+
+
 def _source(name: str, records: Iterator[tuple[int, Any]], unit: str, scratch: Scratch) -> Source:
     """The columns are known only after the last record, so the batches wait on disk."""
     keys: dict[str, None] = {}
@@ -63,7 +68,7 @@ def _source(name: str, records: Iterator[tuple[int, Any]], unit: str, scratch: S
         keys.update(dict.fromkeys(itertools.chain(*rows.values())))
         check_width(name, len(keys))
         cells = {key: from_values([record.get(key) for record in rows.values()]) for key in keys}
-        broken = tuple(Rejection(n, "is not a JSON object") for n in block if n not in rows)
+        broken = tuple(Rejection(n, _fault(block[n])) for n in block if n not in rows)
         return pickle.dumps((np.array(list(rows), np.int64), cells, broken))
 
     blocks = iter(lambda: dict(itertools.islice(records, _BATCH_RECORDS)), {})

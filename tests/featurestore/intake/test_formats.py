@@ -248,6 +248,7 @@ def test_json_records_may_differ_in_their_keys_and_bad_lines_are_named():
     result = read(write("\n".join(lines)))
     assert result.fields == {"a": [None, "2.5"], "b": [None, '{"c": [1]}']}
     assert (result["line"], list(result.rejected)) == ([1, 5], [3, 4])
+    assert result.rejected[3].endswith("at column 8")
 
 
 def test_a_json_key_may_first_come_late_and_a_long_id_keeps_its_digits(monkeypatch):
