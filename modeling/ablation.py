@@ -15,10 +15,9 @@ from featurestore.options import flag
 from modeling.duration import study as duration_study
 from modeling.experiment import Experiment, prepare
 from modeling.methods import studies
-from modeling.methods.plans import Plan
 from modeling.methods.scoring import Run, score_table
 from modeling.methods.sharing import sharing
-from modeling.methods.tables import DEFAULT, Ablation, Study, Table
+from modeling.methods.tables import DEFAULT, Ablation, Plan, Study, Table
 from modeling.model import fit_predictor
 from modeling.predictor import Predictor, Progress, silent
 from modeling.settings import Settings

@@ -17,7 +17,7 @@ from modeling.settings import Settings
 from modeling.sources import SOURCES, only_sources
 
 MOST_ROWS = 200_000
-"""More rows would cost the default model minutes, and lower its error by very little."""
+"""Of more, the default model learns from a sample, which bounds its time and memory."""
 
 
 @dataclass(frozen=True)

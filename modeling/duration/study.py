@@ -2,7 +2,7 @@
 
 from featurestore.fields import Layout
 from modeling.duration.regressors import REGRESSORS
-from modeling.methods.plans import Plan
+from modeling.methods.tables import Plan
 from modeling.sources import sources_of
 
 CUT = 0.6

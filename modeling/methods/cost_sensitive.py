@@ -13,8 +13,11 @@ from modeling.arrays import Floats, Ints
 from modeling.methods.classifier import Classifier, validation_folds
 from modeling.methods.learners import fit_until_stalled
 from modeling.methods.sharing import shared
+from modeling.splits import sample_rows
 
 STOPPING_FOLDS = 5
+KNN_ROWS = 150_000
+"""KNN compares each new row with every one that it kept, so of more it keeps a sample."""
 
 
 class CostSensitive(Classifier):
@@ -56,6 +59,8 @@ class CostSensitive(Classifier):
 
         learner = clone(self.learner)
         if "n_neighbors" in learner.get_params():
+            kept = sample_rows(classes, KNN_ROWS, self.random_state)
+            rows, classes = rows[kept], classes[kept]
             learner.set_params(n_neighbors=min(learner.n_neighbors, len(rows)))
         if len(held):
             validation = matrix[held], codes[held], weights[codes[held]]

@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.preprocessing import StandardScaler
 
 from modeling.arrays import Floats, Ints, Mask
 from modeling.methods.selection import Selector
@@ -52,9 +53,9 @@ class SelectionFusion(Selector):
     def _select(self, X: Floats, y: Ints) -> Mask:
         importance = shared(forest_importance, X, y, self.trees, self.random_state) * X.shape[1]
         kept: Mask = importance > self.keep
-        spread = X.std(axis=0, dtype=float)
-        standard = (X - X.mean(axis=0, dtype=float)) / np.where(spread > 0, spread, 1)
-        correlations = np.abs(standard.T @ standard) / len(X)
+        sample = X[sample_rows(y, RANKED_ROWS, self.random_state)].astype(float)
+        standard = StandardScaler().fit_transform(sample)
+        correlations = np.abs(standard.T @ standard) / len(standard)
         for column in np.argsort(-importance, kind="stable"):
             novel = correlations[column, kept].max(initial=0) < self.correlation
             kept[column] |= novel and importance[column] > self.consider

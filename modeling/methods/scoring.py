@@ -10,8 +10,7 @@ from modeling.arrays import Ints
 from modeling.duration import metrics as duration_metrics
 from modeling.experiment import Experiment
 from modeling.methods.friedman import friedman
-from modeling.methods.plans import Plan
-from modeling.methods.tables import DEFAULT, Row, Table
+from modeling.methods.tables import DEFAULT, Plan, Row, Table
 from modeling.scores import Statistic, estimate, paired
 from modeling.severity import metrics as severity_metrics
 from modeling.splits import clusters, random_folds

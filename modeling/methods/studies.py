@@ -5,9 +5,9 @@ import numpy as np
 from modeling.methods.fuzzy_rules import TRAINING_ROWS
 from modeling.methods.importance import RANKED_ROWS
 from modeling.methods.pipelines import BORUTA
-from modeling.methods.plans import Plan
 from modeling.methods.resampling import BLOCK_ROWS
 from modeling.methods.search import DRAWS, FOLDS, SEARCHED_ROWS
+from modeling.methods.tables import Plan
 
 NAMES = {
     "xgboost": "XGBoost",

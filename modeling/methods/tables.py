@@ -1,5 +1,6 @@
-"""The result of an ablation: tables of methods, all scored on the same held-out rows."""
+"""An ablation's tables of methods, as planned and as scored on the same held-out rows."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
@@ -11,6 +12,23 @@ Study = Literal["core", "fuzzy", "imbalance", "duration"]
 
 DEFAULT = "roadrisk default"
 """The name of the row that every other row is paired with."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A table that a study asks for, whose rows are options of `train`."""
+
+    title: str
+    metrics: tuple[str, ...]
+    """The scores to show. The first is the one that the Friedman test ranks by."""
+
+    rows: Mapping[str, Mapping[str, object]]
+    """Each row's name, and the fields of `Settings` that it sets. The default model is added."""
+
+    shared: Mapping[str, object] = field(default_factory=dict)
+    """Fields that every row sets, the default model's included."""
+
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,14 @@ def test_class_weights_multiply_each_classs_share(learner):
     assert model.predict_proba(NOISE[:1])[0] == pytest.approx(np.array([70, 40, 50]) / 160)
 
 
+def test_knn_keeps_a_sample_of_very_many_rows_with_each_classs_share(monkeypatch):
+    monkeypatch.setattr("modeling.methods.cost_sensitive.KNN_ROWS", 49)
+    model = CostSensitive(KNeighborsClassifier(500)).fit(NOISE, Y)
+
+    assert model.learner_.n_samples_fit_ == 50
+    assert model.predict_proba(NOISE[:1])[0] == pytest.approx([0.7, 0.2, 0.1])
+
+
 def test_only_the_ratio_of_the_weights_matters():
     small, large = (
         CostSensitive(make_learner("logistic"), class_weights=dict(enumerate(weights)))
