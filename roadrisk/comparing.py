@@ -153,7 +153,7 @@ def _severity(
     audits = [each.name for each in extractors if each.definition.reads == "audit"]
     notes = [f"{name} reads the outcome, so it gets no severity scores." for name in audits]
     tables = {
-        each.name: read_rows(store, dataset, each, Timing(horizon=LATEST))
+        each.name: read_rows(store, dataset, each, Timing(horizon=LATEST), rows.tolist())
         for each in extractors
         if each.name not in audits
     }
