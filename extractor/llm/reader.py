@@ -1,8 +1,9 @@
 """The LLM as a `Reader`: packing, validating and asking again."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator, Callable, Sequence
+
+import re2
 
 from extractor.llm.client import Client
 from extractor.llm.definition import check_address
@@ -23,7 +24,7 @@ _DETAILS = {
     Cause.EMPTY: "The reply was empty.",
 }
 # Words for a model and not about a crash. Such a text is sent alone, where it can sway no other.
-_ADDRESSES_THE_MODEL = re.compile(
+_ADDRESSES_THE_MODEL = re2.compile(
     r"[{}]|\b(?:ignore|disregard|instructions?|prompt|json|assistant|narratives|answers?|scores?)\b"
     r"|[a-z]_[a-z]|忽略|指令|提示[词詞]|[评評]分"
 )
