@@ -54,7 +54,7 @@ class RidgeReader:
 
 def read_all(student: Student, rows: pd.DataFrame) -> pd.DataFrame:
     """A declined text has no row."""
-    results = zip(rows.index, map(student.read_text, rows["text"]), strict=True)
+    results = zip(rows.index, student.read_texts(rows["text"]), strict=True)
     read = {
         row: each.values | {"is_crash": each.is_crash, "seen": each.seen}
         for row, each in results
@@ -116,14 +116,18 @@ def milliseconds(read: Callable[[str], object], texts: Sequence[str]) -> list[st
     return [f"{value:.2f}" for value in (np.mean(times), *np.quantile(times, [0.5, 0.99]))]
 
 
-def print_speed(student: Student, peer: RidgeReader, texts: list[str], loading: float) -> None:
+def in_bulk(read: Callable[[list[str]], object], texts: list[str]) -> list[str]:
     start = time.perf_counter()
-    peer.read(texts)
-    together = 1000 * (time.perf_counter() - start) / len(texts)
+    read(texts)
+    return [f"{1000 * (time.perf_counter() - start) / len(texts):.3f}", "", ""]
+
+
+def print_speed(student: Student, peer: RidgeReader, texts: list[str], loading: float) -> None:
     lines = [
         ["builtin", *milliseconds(student.read_text, texts)],
+        ["builtin, all in one call", *in_bulk(student.read_texts, texts)],
         ["ridge on TF-IDF", *milliseconds(lambda text: peer.read([text]), texts)],
-        ["ridge on TF-IDF, all in one call", f"{together:.2f}", "", ""],
+        ["ridge on TF-IDF, all in one call", *in_bulk(peer.read, texts)],
     ]
     print(f"\nMilliseconds a narrative. builtin loads in {1000 * loading:.0f} ms.")
     print(table(["reader", "mean", "median", "p99"], lines))

@@ -20,6 +20,7 @@ from extractor.readers import open_reader, provider_of
 from extractor.reading import Reader
 from extractor.reads import Reads
 from extractor.watch import Watch
+from featurestore.answers import tell_planner
 from featurestore.errors import RoadriskError, StoreUnavailableError
 from featurestore.extractors import StoredExtractor, get_extractor, update_extractor
 from featurestore.queue import Transaction, leases
@@ -79,10 +80,13 @@ async def work_through(store: Store, lease: Lease, stop: Stop) -> None:
             _pause(db, batch, error)
             leases.end(db, lease)
         return
+    work = _Run(store, lease, batch, extractor, reader, modes)
     try:
-        await _Run(store, lease, batch, extractor, reader, modes).run(stop)
+        await work.run(stop)
     finally:
         await reader.close()
+    if not stop:
+        await asyncio.to_thread(tell_planner, store, work.answered)
 
 
 async def work_through_all(store: Store, stop: Stop) -> None:
@@ -113,6 +117,7 @@ class _Run:
         new_reply_modes: list[str],
     ) -> None:
         self._store, self._lease, self._batch = store, lease, batch
+        self.answered = 0
         self._new_reply_modes = new_reply_modes
         self._woken = asyncio.Event()
         lane = lane_to(provider_of(extractor))
@@ -193,6 +198,7 @@ class _Run:
                 batch = get_batch(db, batch.id)
             if last:
                 leases.end(db, self._lease)
+        self.answered += len(reads.results.answers)
         self._batch, self._warning, reads.results = batch, self._watch.warning, Results()
         backlog.add(claimed)
         self._allowance.grant(granted)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from extractor.reading import Call, Cause, Failure, PauseError, Reading, Status
-from extractor.sameness import FEWEST_ANSWERS, same_scores
-from featurestore.fields import Field
+from featurestore.fields import Field, Kind
 
 FIRST_PATIENCE = 15.0
 """Seconds to wait for a provider that has never answered. Its address is probably wrong."""
 
 PATIENCE = 1800.0
 OUTAGE_TEXTS = 4
+FEWEST_ANSWERS = 10
 FAILURES_TO_PAUSE = 500
 
 
@@ -72,3 +72,17 @@ class Watch:
         if seen < 3 * FEWEST_ANSWERS:
             self._first_answers.append(reading.values)
             self._sameness = same_scores(self._fields, self._first_answers)
+
+
+def same_scores(fields: Sequence[Field], answers: Sequence[Mapping[str, object]]) -> str | None:
+    """A warning if the answers' scores never vary. An empty answer is one that saw no crash."""
+    advice = "Unless the narratives really are alike, stop and try a stronger model."
+    crashes = [answer for answer in answers if answer]
+    if len(answers) >= FEWEST_ANSWERS and not crashes:
+        return f"The model saw no crash in any of {len(answers)} narratives. {advice}"
+    names = [field.name for field in fields if field.kind is Kind.SCORE]
+    scores = {tuple(answer[name] for name in names) for answer in crashes}
+    if len(crashes) < FEWEST_ANSWERS or not names or len(scores) > 1:
+        return None
+    shown = ", ".join(f"{name} {crashes[0][name]}" for name in names)
+    return f"The model gave all {len(crashes)} narratives the same scores ({shown}). {advice}"

@@ -12,10 +12,12 @@ import re
 import socket
 import ssl
 import threading
+import warnings
 from contextlib import closing, suppress
 from multiprocessing.sharedctypes import RawValue
 
 from celery import Celery, signals
+from celery.exceptions import SecurityWarning
 from celery.worker.state import active_requests
 from kombu.exceptions import KombuError
 from kombu.utils.url import parse_url
@@ -106,6 +108,10 @@ def run_worker(processes: int) -> None:
     def begin_stopping(**_: object) -> None:
         stopping.value = True
 
+    # Celery's own warning advises an option that only its command line has.
+    warnings.simplefilter("ignore", SecurityWarning)
+    if os.name == "posix" and os.geteuid() == 0:
+        log.warning("This worker is running as root, which it does not need. Use another user.")
     broker.app.task(work, name=TASK, shared=False)
     name = f"{socket.gethostname()}-{os.getpid()}"
     timer = threading.Thread(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     FromClause,
-    Select,
     Text,
     case,
     cast,
@@ -24,6 +24,7 @@ from sqlalchemy import (
 from featurestore.datasets import Dataset
 from featurestore.dialect import Json, Time, among, insert_new, json_number
 from featurestore.dialect.lists import as_table
+from featurestore.errors import StoreUnavailableError
 from featurestore.extractors import Reads, StoredExtractor
 from featurestore.store import Store
 from featurestore.tables import answers, now, reports, valid_at
@@ -31,7 +32,7 @@ from featurestore.tables import answers, now, reports, valid_at
 if TYPE_CHECKING:
     import pandas as pd
 
-_MANY = 5_000
+_MANY = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +70,10 @@ def save_answers(db: Connection, extractor_id: int, new: Iterable[Answer]) -> No
 
 
 def tell_planner(store: Store, added: int) -> None:
-    """Postgres would otherwise plan the next minute's joins as if there were no new answers."""
+    """Postgres would otherwise take a new extractor to have one answer, until the table has grown
+    by a tenth, and go through all of a dataset's reports for each."""
     if added >= _MANY:
-        with store.write() as db:
+        with suppress(StoreUnavailableError), store.write() as db:
             store.backend.analyze(db, answers)
 
 
@@ -105,24 +107,22 @@ def text_of(report: FromClause, reads: Reads) -> ColumnElement[str]:
     return func.coalesce(report.c.audit, report.c.masked) if reads == "audit" else report.c.masked
 
 
-def narratives(dataset: Dataset, extractor: StoredExtractor) -> Select[str, str, str]:
-    """`key`, `text` and `incident_id` of every revision with something to read. Keys repeat."""
-    reads = extractor.definition.reads
-    key = key_of(reports, reads)
-    return select(
-        key.label("key"), text_of(reports, reads).label("text"), reports.c.incident_id
-    ).where(reports.c.dataset_id == dataset.id, reports.c.ordinal.is_not(None), key.is_not(None))
-
-
 def join_answers(source: FromClause, report: FromClause, extractor: StoredExtractor) -> Joined:
     """Outer-join the answers of `report`, which is a part of `source`."""
-    return join_by_key(source, key_of(report, extractor.definition.reads), extractor)
+    return _join(source, key_of(report, extractor.definition.reads), extractor)
 
 
-def join_by_key(source: FromClause, key: ColumnElement[str], extractor: StoredExtractor) -> Joined:
+def is_answered(key: ColumnElement[str], extractor: StoredExtractor) -> ColumnElement[bool]:
+    """A look-up for each key. Postgres expects one row of a join that keeps the unanswered ones,
+    and then plans what follows in quadratic time."""
+    joined = _join(select(true()).subquery(), key, extractor)
+    return select(joined.is_crash).select_from(joined.source).scalar_subquery().is_not(None)
+
+
+def _join(source: FromClause, key: ColumnElement[str], extractor: StoredExtractor) -> Joined:
     if routing := extractor.definition.routing:
-        student = join_by_key(source, key, extractor.readers[0])
-        teacher = join_by_key(student.source, key, extractor.readers[1])
+        student = _join(source, key, extractor.readers[0])
+        teacher = _join(student.source, key, extractor.readers[1])
         stands = json_number(student.fields, routing.field) < routing.threshold
         columns = (
             case((stands, getattr(student, name)), else_=getattr(teacher, name))
@@ -141,14 +141,10 @@ def some_answered(store: Store, extractor: StoredExtractor, most: int) -> dict[s
     Whoever wrote an imported answer may have read an outcome, so texts that state one are left out.
     """
     reads = extractor.definition.reads
-    joined, hashed = (
-        join_answers(reports, reports, extractor),
-        key_of(reports, "audit" if reads == "audit" else "masked"),
-    )
+    key, hashed = key_of(reports, reads), key_of(reports, "masked" if reads == "report" else reads)
     firsts = (
-        select(func.min(reports.c.id).label("id"), func.min(key_of(reports, reads)).label("key"))
-        .select_from(joined.source)
-        .where(reports.c.ordinal.is_not(None), hashed.is_not(None), joined.is_crash.is_not(None))
+        select(func.min(reports.c.id).label("id"), func.min(key).label("key"))
+        .where(reports.c.ordinal.is_not(None), hashed.is_not(None), is_answered(key, extractor))
         .where(reports.c.audit_key.is_(None) if reads == "report" else true())
         .group_by(hashed)
         .order_by(hashed)

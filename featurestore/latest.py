@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, FromClause, select
+from sqlalchemy import ColumnElement, select
 
-from featurestore.answers import join_answers, key_of
+from featurestore.answers import is_answered, key_of
 from featurestore.datasets import Dataset
 from featurestore.dialect import among, json_text
 from featurestore.errors import RoadriskError
 from featurestore.extractors import StoredExtractor
 from featurestore.fields import Kind
-from featurestore.queue.selection import shuffled
+from featurestore.queue.selection import rank
 from featurestore.queue.tables import PENDING, work
 from featurestore.roles import column_key
 from featurestore.store import Store
@@ -27,15 +27,13 @@ def given_to_all(
     limit: int | None = None,
 ) -> list[str]:
     """The incidents with a narrative that each extractor has answered or failed, shuffled."""
-    source: FromClause = reports
     query = select(reports.c.incident_id).where(_latest(dataset), reports.c.masked_key.is_not(None))
-    for extractor in extractors:
-        joined = join_answers(source, reports, extractor)
-        source = joined.source
-        query = query.where(joined.is_crash.is_not(None) | _cause(extractor).is_not(None))
-    order = *shuffled(reports.c.masked_key, seed), reports.c.incident_id
+    for each in extractors:
+        answered = is_answered(key_of(reports, each.definition.reads), each)
+        query = query.where(answered | _cause(each).is_not(None))
+    order = rank(reports.c.masked_key, seed), reports.c.incident_id
     with store.read() as db:
-        return list(db.scalars(query.select_from(source).order_by(*order).limit(limit)).all())
+        return list(db.scalars(query.order_by(*order).limit(limit)).all())
 
 
 def latest_texts(store: Store, dataset: Dataset, ids: Ids) -> dict[str, str]:

@@ -165,8 +165,8 @@ def _select(
     _require_reader(extractor)
     refresh_masking(store, dataset)
     ids = None if ids is None else [str(incident) for incident in ids]
-    selection = Selection(get_dataset(store, name), extractor, ids, given.limit, given.seed)
-    return selection, Limits(**limits)
+    selection = Selection(get_dataset(store, name), extractor, ids, given.seed)
+    return selection.sample(store, given.limit) if given.limit else selection, Limits(**limits)
 
 
 def _require_reader(extractor: StoredExtractor) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from extractor.jobs import start_batch
-from featurestore.answers import tell_planner
 from featurestore.errors import StoreUnavailableError
 from featurestore.queue.figures import BatchStatus, batch_status
 from featurestore.store import Store
@@ -26,14 +25,12 @@ def run_here(store: Store, batch_id: int) -> BatchStatus:
         return status
     job = start_batch(store, batch_id)
     try:
-        status = _follow(store, batch_id, lambda seconds, _: job.wait(seconds))
+        return _follow(store, batch_id, lambda seconds, _: job.wait(seconds))
     except BaseException:
         job.stop.within(INTERRUPT_GRACE)
         job.wait()
         log.info("Batch %s has stopped. Repeat the command to go on from there.", batch_id)
         raise
-    tell_planner(store, status.answered)
-    return status
 
 
 def wait_for_workers(store: Store, batch_id: int) -> BatchStatus:

@@ -63,7 +63,7 @@ def with_price(store: Store, reader: StoredExtractor, limits: Limits, to_ask: in
         return limits
     model = reader.definition.settings["model"]
     listed = listed_price(model) if to_ask else None  # Looking it up imports LiteLLM.
-    price = (listed.input, listed.output) if listed else last_price(store, reader.id)
+    price = listed or last_price(store, reader.id)
     if to_ask and price is None and limits.max_cost is not None:
         raise RoadriskError(
             f"--max-cost needs a price, and none is listed for {model}. Add --price INPUT,OUTPUT "

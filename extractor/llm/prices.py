@@ -1,21 +1,13 @@
 """What a model costs."""
 
-import math
-from dataclasses import dataclass
-
-from featurestore.errors import RoadriskError
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Price:
+class Price(NamedTuple):
     """US dollars a million tokens."""
 
     input: float
     output: float
-
-    def __post_init__(self) -> None:
-        if not all(math.isfinite(rate) and rate >= 0 for rate in (self.input, self.output)):
-            raise RoadriskError("A price is two amounts of zero or more: dollars a million tokens.")
 
     def of(self, input_tokens: int, output_tokens: int) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / 1e6

@@ -5,13 +5,15 @@ from typing import Any
 
 from sqlalchemy import Connection, Subquery, case, false, func, insert, literal, select
 
-from featurestore.dialect import among, insert_new
+from featurestore.dialect import among, backend, insert_new
 from featurestore.extractors import StoredExtractor
 from featurestore.keys import text_key
 from featurestore.queue.batches import Limits, State, change_batch, finish_batch, lock_work, reopen
 from featurestore.queue.selection import Selection, Survey
 from featurestore.queue.tables import UNAVAILABLE, batch_work, batches, work
 from featurestore.store import Store
+
+_MANY = 2_000
 
 
 def create_batch(
@@ -70,11 +72,18 @@ def _open(db: Connection, batch: dict[str, Any], wanted: Subquery, texts: int) -
     created = insert(batches).values(**batch, state=State.RUNNING).returning(batches.c.id)
     batch_id: int = db.execute(created).scalar_one()
     same_text = (work.c.extractor_id == batch["extractor_id"]) & (work.c.key == wanted.c.key)
-    members = select(work.c.id, literal(batch_id), work.c.cause, wanted.c.incident_id)
+    # Look-ups and no join, which Postgres would plan as if the work just added were not there.
+    # The offset keeps it from looking up each text twice.
+    its_work = select(work.c.id).where(same_text).scalar_subquery().label("id")
+    found = select(its_work, wanted.c.incident_id).offset(0).subquery()
+    cause = select(work.c.cause).where(work.c.id == found.c.id).scalar_subquery()
+    members = select(found, literal(batch_id), cause).where(found.c.id.is_not(None))
     listed = insert(batch_work).from_select(
-        ["work_id", "batch_id", "cause", "incident_id"], members.join_from(wanted, work, same_text)
+        ["work_id", "incident_id", "batch_id", "cause"], members
     )
     total = db.execute(listed.execution_options(preserve_rowcount=True)).rowcount
+    for table in (work, batch_work) if total >= _MANY else ():
+        backend(db).analyze(db, table)  # Or Postgres, believing it empty, reads it for each text.
     change_batch(db, batch_id, total=total, reused=max(0, texts - total))
     reopen(db, batch_id, batch_work.c.cause == UNAVAILABLE)
     finish_batch(db, batch_id, batch["extractor_id"])

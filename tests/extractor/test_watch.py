@@ -1,5 +1,6 @@
 from extractor.reading import Call, Cause, Failure, Reading, Status
-from extractor.watch import Watch
+from extractor.watch import Watch, same_scores
+from featurestore.fields import Field, Kind
 
 DOWN = Call(Status.UNAVAILABLE, {}, "Bad gateway.", 0, 0, 0.0, 0.0)
 UP = Call(Status.OK, {}, "{}", 1, 1, 0.0, 0.0)
@@ -37,3 +38,21 @@ def test_a_long_run_of_paid_failures_pauses_the_batch():
     assert watch.pause is None
     watch.saw_result(junk, True, 1)
     assert "500 texts in a row" in str(watch.pause)
+
+
+FIELDS = [Field("risk", Kind.SCORE, low=0, high=5), Field("wet", Kind.FLAG)]
+ALIKE = [{"risk": 3, "wet": number % 2 == 0} for number in range(10)]
+
+
+def test_ten_equal_scores_draw_a_warning_whatever_the_other_fields_say():
+    assert "all 10 narratives the same scores (risk 3)" in same_scores(FIELDS, [*ALIKE, {}])
+
+
+def test_few_or_varied_answers_draw_none():
+    assert same_scores(FIELDS, ALIKE[:9]) is None
+    assert same_scores(FIELDS, [*ALIKE, {"risk": 2, "wet": True}]) is None
+    assert same_scores(FIELDS[1:], ALIKE) is None
+
+
+def test_a_model_that_never_sees_a_crash_draws_one():
+    assert "no crash in any of 10" in same_scores(FIELDS, [{}] * 10)

@@ -3,10 +3,11 @@
 import pandas as pd
 
 import roadrisk
-from featurestore.answers import Answer, narratives, save_answers
+from featurestore.answers import Answer, save_answers
 from featurestore.datasets import get_dataset
 from featurestore.extractors import Definition, register
 from featurestore.fields import Field, Kind
+from featurestore.queue.selection import Selection
 
 FIELDS = (
     Field("risk", Kind.SCORE, low=0, high=100),
@@ -45,8 +46,8 @@ def answer_all(store, name="e", dataset="d", read=by_length, reads="masked"):
         store, name, Definition("llm", f"v-{name}", {"model": name}, FIELDS, reads)
     )
     with store.write() as db:
-        texts = db.execute(narratives(get_dataset(store, dataset), extractor)).all()
-        found = [(key, read(text)) for key, text, _ in texts]
+        texts = db.execute(Selection(get_dataset(store, dataset), extractor).unanswered().select())
+        found = [(row.key, read(row.text)) for row in texts]
         save_answers(db, extractor.id, (Answer(k, v, bool(v)) for k, v in found if v is not None))
     return extractor
 
