@@ -114,8 +114,7 @@ def _begin(db: Connection, name: str, intake: Intake, changes: Changes | None) -
         return Appender(db, dataset, None, reviser, masker)
 
     # The file was read by what the dataset was before this load had its turn.
-    names = [field.name for field in fields[: len(earlier.fields)]]
-    if earlier.roles not in (intake.remembered, roles) or names != [f.name for f in earlier.fields]:
+    if (earlier.roles, earlier.fields) not in (intake.before, (roles, fields)):
         raise RoadriskError(
             f"Another load changed the options or columns of {name} meanwhile. Load again."
         )

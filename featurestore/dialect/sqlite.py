@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -145,9 +145,12 @@ class Sqlite:
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.executescript(
-        "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;"
+        "PRAGMA page_size = 16384; PRAGMA foreign_keys = ON;"
         "PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864;"
     )
+    # Of two that switch a new file at once, one is refused without waiting. The other's holds.
+    with suppress(sqlite3.OperationalError):
+        connection.executescript("PRAGMA journal_mode = WAL")
 
 
 def _begin(db: Connection) -> None:

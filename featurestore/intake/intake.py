@@ -104,7 +104,8 @@ class Intake:
         scoring: bool,
     ) -> None:
         self.roles, self.fields, self.rejected = roles, known, Rejected()
-        self.name, self.unit, self.remembered = source.name, source.unit, remembered
+        self.before = remembered, known
+        self.name, self.unit = source.name, source.unit
         self._source = source = without_missing_codes(source, roles)
         self._scoring = scoring
         self._numbered = scoring and bool(remembered.id) and not roles.id
