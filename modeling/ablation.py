@@ -28,7 +28,7 @@ from modeling.targets import as_binary, goal_of
 SEARCH_SECONDS = 60.0
 LEAST_ANSWERED = 50
 CORE_ROWS, OTHER_ROWS = 10_000, 200_000
-"""The core study looks for neighbours in hundreds of columns, in time that grows as a square."""
+"""The core study resamples, and then fits trees on hundreds of dense columns."""
 
 _NOT_THE_MODEL = {"test_from", "folds", "dictionary"}
 _NEEDS = {

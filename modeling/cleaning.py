@@ -47,20 +47,14 @@ def clean(frame: pd.DataFrame, layout: Layout, settings: Settings) -> Cleaned:
             f"Load a file that gives it, naming the column with {option}."
         )
 
-    rows, blanked = blank_impossible(frame[usable], layout)
-    if blanked:
-        ledger.append(Drop("impossible values, now missing", columns=blanked))
+    rows = frame[usable]
+    numbers = (field.name for field in layout.structured if field.kind is Kind.NUMBER)
+    blanked = tuple(name for name in numbers if np.isinf(rows[name]).any())
+    rows = rows.assign(**{name: rows[name].mask(np.isinf(rows[name])) for name in blanked})
+    ledger.append(Drop("impossible values, now missing", columns=blanked))
     if settings.framing == "binary":
         rows, layout = as_binary(rows, layout)
     return Cleaned(rows, layout, tuple(drop for drop in ledger if drop.rows or drop.columns))
-
-
-def blank_impossible(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The frame without infinities, and the columns that held one."""
-    names = [field.name for field in layout.structured if field.kind is Kind.NUMBER]
-    blanked = tuple(name for name in names if np.isinf(frame[name]).any())
-    repaired = {name: frame[name].mask(np.isinf(frame[name])) for name in blanked}
-    return frame.assign(**repaired), blanked
 
 
 def without_seen_answers(frame: pd.DataFrame, layout: Layout) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import heapq
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,8 @@ from modeling.settings import Settings
 FOLDS = 5
 TEST_SHARE = 0.2
 MIN_TRAINING_ROWS = 10
+ROWS_FOR_ONE_FOLD = 200_000
+THINNED_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,6 @@ class Fold:
 
     train: Ints
     test: Ints
-
-    def thinned(self, strata: Ints, most: int, seed: int) -> Self:
-        """With the same test rows, and a sample of the training rows."""
-        return replace(self, train=self.train[sample_rows(strata[self.train], most, seed)])
 
 
 @dataclass(frozen=True)
@@ -120,6 +118,14 @@ def inner_folds(frame: pd.DataFrame, strata: Ints, count: int, seed: int) -> tup
     return random_folds(groups, strata, count, seed)
 
 
+def thinned_folds(frame: pd.DataFrame, strata: Ints, count: int, seed: int) -> list[Fold]:
+    """Inner folds that still score every row, but learn from a sample if there are very many."""
+    return [
+        Fold(fold.train[sample_rows(strata[fold.train], THINNED_ROWS, seed)], fold.test)
+        for fold in inner_folds(frame, strata, count, seed)
+    ]
+
+
 def split_rows(frame: pd.DataFrame, strata: Ints, known_at: pd.Series, settings: Settings) -> Split:
     """The latest period if the rows have times, or else stratified folds.
 
@@ -155,8 +161,13 @@ def _fold_split(frame: pd.DataFrame, strata: Ints, settings: Settings) -> Split:
         Fold(fold.train, fold.test[unseen[fold.test]])
         for fold in random_folds(groups, strata, count, settings.seed)
     ]
+    scored = tuple(fold for fold in folds if len(fold.test))
+    if not settings.folds and unseen.sum() > ROWS_FOR_ONE_FOLD:
+        return Split(
+            "folds", scored[:1], "a stratified fifth, scored by a model fitted on the rest"
+        )
     description = f"{count} stratified folds, each scored by a model fitted on the others"
-    return Split("folds", tuple(fold for fold in folds if len(fold.test)), description)
+    return Split("folds", scored, description)
 
 
 def _time_split(

@@ -46,12 +46,12 @@ def break_down(
     how: Literal["share", "mean", "median"],
 ) -> Breakdowns:
     """`values` has the index of those rows of the frame that count."""
-    rows, statistic = frame.loc[values.index], "mean" if how == "share" else how
-    by_hour = values.groupby(rows["hour"]).agg(statistic) if "hour" in rows else pd.Series()
+    statistic = "mean" if how == "share" else how
+    by_hour = values.groupby(frame["hour"]).agg(statistic) if "hour" in frame else pd.Series()
     choices = {}
     for field in layout.answers:
         if field.kind in (Kind.CHOICE, Kind.CHOICES):
-            items = rows[field.name].explode().dropna()
+            items = frame.loc[values.index, field.name].explode().dropna()
             grouped = values.loc[items.index].groupby(items.to_numpy())
             found = pd.DataFrame({"value": grouped.agg(statistic), "rows": grouped.size()})
             found = found[found["rows"] >= FEWEST_IN_A_BAR].nlargest(MOST_BARS, "rows")

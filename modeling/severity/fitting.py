@@ -13,7 +13,7 @@ from modeling.predictor import Explanation, Outputs
 from modeling.settings import Settings
 from modeling.severity.decision import Rule, best_macro_f1, least_cost, likeliest, with_recall
 from modeling.severity.stack import SeverityStack
-from modeling.splits import inner_folds
+from modeling.splits import thinned_folds
 
 VALIDATION_FOLDS = 3
 
@@ -87,7 +87,7 @@ def fit_severity(
     classifier = build_classifier(layout, settings) if settings.is_published else Cascade(stack)
     validated = np.empty((len(frame), len(classes)))
     if settings.recall or not (settings.costs or settings.is_published):
-        for fold in inner_folds(frame, codes, VALIDATION_FOLDS, settings.seed):
+        for fold in thinned_folds(frame, codes, VALIDATION_FOLDS, settings.seed):
             fitted = clone(classifier).fit(frame.iloc[fold.train], codes[fold.train])
             known = fitted.predict_proba(frame.iloc[fold.test])
             validated[fold.test] = _widen(known, fitted.classes_, len(classes))

@@ -12,13 +12,10 @@ from modeling.encoding import FieldEncoder
 from modeling.predictor import Explanation
 from modeling.severity.linear import FieldMember, SparseMember
 from modeling.severity.trees import TreeMember
-from modeling.splits import inner_folds
+from modeling.splits import thinned_folds
 from modeling.tfidf import TextEncoder
 
 MANY_ROWS = 20_000
-FOLD_ROWS = 100_000
-"""Held-out scores only weigh the members, so they come from fits on at most this many rows."""
-
 ROWS_FOR_OWN_SCORE = 500
 """With this many incidents of the most severe class, what sets it apart can be learned."""
 
@@ -33,9 +30,8 @@ class SourceModel:
 
     def fit_predict(self, frame: pd.DataFrame, codes: Ints) -> Floats:
         """Fit on all rows, and give each row's scores from fits that left it out."""
+        folds = thinned_folds(frame, codes, 5 if len(frame) < MANY_ROWS else 3, self.seed)
         matrix = self.encoder.fit_transform(frame)
-        folds = inner_folds(frame, codes, 5 if len(frame) < MANY_ROWS else 3, self.seed)
-        folds = tuple(fold.thinned(codes, FOLD_ROWS, self.seed) for fold in folds)
         targets, worst = [codes - codes.min()], codes == codes.max()
         if np.ptp(codes) > 1 and worst.sum() >= ROWS_FOR_OWN_SCORE:
             targets.append(worst.astype(np.intp))

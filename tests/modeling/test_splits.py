@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from featurestore.errors import RoadriskError
+from modeling import splits
 from modeling.experiment import prepare
 from modeling.settings import Settings
-from modeling.splits import Fold, clusters, random_folds
+from modeling.splits import clusters, random_folds
 from tests.support.frames import make_frame
 
 JULY = pd.Timestamp("2023-07-01", tz="UTC")
@@ -76,12 +77,23 @@ def test_times_that_cannot_be_split_give_folds_and_say_so():
     assert "could not be held out" in split.notes[0]
 
 
-def test_a_thinned_fold_keeps_its_test_rows_and_every_stratum():
-    strata = np.repeat([0, 1, 2, 0], [900, 99, 1, 50])
-    fold = Fold(np.arange(1000), np.arange(1000, 1050))
+def test_thinned_folds_score_every_row_and_learn_from_every_stratum(monkeypatch):
+    monkeypatch.setattr(splits, "THINNED_ROWS", 100)
+    strata = np.repeat([0, 1, 2], [1800, 198, 2])
 
-    thinned = fold.thinned(strata, 100, seed=0)
+    folds = splits.thinned_folds(pd.DataFrame(index=range(2000)), strata, 2, seed=0)
 
-    assert np.bincount(strata[thinned.train]).tolist() == [91, 10, 1]
-    assert set(thinned.train) < set(fold.train)
-    assert thinned.test.tolist() == fold.test.tolist()
+    assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(2000))
+    for fold in folds:
+        assert np.bincount(strata[fold.train]).tolist() == [91, 10, 1]
+        assert set(fold.train).isdisjoint(fold.test)
+
+
+def test_very_many_rows_without_times_are_scored_on_one_fold_unless_more_are_asked_for(monkeypatch):
+    monkeypatch.setattr(splits, "ROWS_FOR_ONE_FOLD", 99)
+    frame, layout = make_frame(100)
+
+    [fold] = prepare(frame, layout, Settings()).split.folds
+
+    assert (len(fold.train), len(fold.test)) == (80, 20)
+    assert len(prepare(frame, layout, Settings(folds=5)).split.folds) == 5
