@@ -1,10 +1,11 @@
 """Saving what came of the work: answers, failures and the calls that they took."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from featurestore.answers import Answer, save_answers
 from featurestore.dialect.lists import among_ids
@@ -72,16 +73,15 @@ def save_results(db: Connection, batch: Batch, results: Results) -> None:
 
 
 def save_failures(db: Connection, failures: Mapping[int, Fault]) -> None:
-    if not failures:
-        return
-    causes = [{"work": id, "cause": fault.cause} for id, fault in failures.items()]
-    rows = [
-        cause | {"detail": _storable(fault.detail), "reply": _storable(fault.reply)}
-        for cause, fault in zip(causes, failures.values(), strict=True)
-    ]
-    failed = update(work).values(lease_id=None, failed_at=now())
-    db.execute(failed.where(work.c.id == bindparam("work")), rows)
-    db.execute(update(batch_work).where(batch_work.c.work_id == bindparam("work")), causes)
+    alike = defaultdict(list)  # A student may decline thousands in the same words.
+    for id, fault in failures.items():
+        alike[fault].append(id)
+    for fault, ids in alike.items():
+        words = {"detail": _storable(fault.detail), "reply": _storable(fault.reply)}
+        failed = update(work).where(among_ids(db, work.c.id, ids))
+        db.execute(failed.values(cause=fault.cause, lease_id=None, failed_at=now(), **words))
+        members = update(batch_work).where(among_ids(db, batch_work.c.work_id, ids))
+        db.execute(members.values(cause=fault.cause))
 
 
 def save_calls(db: Connection, batch_id: int, made: Sequence[CallRecord]) -> None:

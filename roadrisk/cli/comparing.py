@@ -29,7 +29,7 @@ def compare(
         Many, Option("--model", metavar="MODEL", help="A model to read the sample. Repeatable.")
     ] = None,
     sample: Annotated[
-        int | None, Option(metavar="N", help="Narratives. Default: 200 with an LLM, or else all.")
+        int | None, Option(metavar="N", help="Narratives. Default: 200 with an LLM, else 20,000.")
     ] = None,
     against: Annotated[
         Many, Option(metavar="FIELD=COLUMN", help="Check a field against a coded column.")
