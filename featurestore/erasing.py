@@ -1,13 +1,15 @@
 """Removing incidents from everywhere in the store, for good."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
-from sqlalchemy import ColumnElement, Connection, Table, delete, or_, select, update
+from sqlalchemy import Connection, Table, delete, or_, select, update
 
 from featurestore import tables
 from featurestore.datasets import Dataset
-from featurestore.dialect import among
+from featurestore.dialect import among, backend
 from featurestore.errors import NotFoundError
 from featurestore.keys import incident_hash
 from featurestore.queue.erasure import forget
@@ -17,7 +19,9 @@ from featurestore.snapshotting import remove_incidents
 from featurestore.store import Store
 from featurestore.tables import answers, erased, models, reports, retired_keys, snapshots
 
-_KEYS = ("masked_key", "audit_key", "report_key")
+SHARE = 50_000
+"""Incidents are removed this many at a time, or a tenth of them, to spare memory."""
+
 _REWRITTEN = (reports, retired_keys, answers, tables.snapshot_parts, models, *TABLES_WITH_TEXT)
 
 
@@ -38,32 +42,34 @@ class Erasure:
 
 def erase_incidents(store: Store, dataset: Dataset, ids: list[str] | None) -> Erasure:
     """None means every incident of the dataset."""
-
-    def theirs(table: Table) -> ColumnElement[bool]:
-        owned = table.c.dataset_id == dataset.id
-        return owned if ids is None else owned & among(table.c.incident_id, ids)
-
     with store.write() as db:
         store.backend.lock(db, f"dataset {dataset.name}")
-        gone = db.execute(
-            delete(reports).where(theirs(reports)).returning(*reports.c["incident_id", *_KEYS])
-        ).all()
-        found = {row.incident_id for row in gone}
-        _check_known(db, dataset, set(ids or ()) - found)
-        keys = {key for row in gone for key in row[1:] if key}
-        keys.update(
-            db.scalars(
-                delete(retired_keys).where(theirs(retired_keys)).returning(retired_keys.c.key)
-            )
-        )
-        removed = _forget_texts(db, keys)
-        if hashes := sorted(map(incident_hash, found)):
-            marks = pa.table({"dataset_id": [dataset.id] * len(hashes), "incident_hash": hashes})
-            store.backend.append(db, erased, [marks])
-        snapshot_names, model_names = _rewrite_snapshots(db, dataset, ids)
+        stored = select(reports.c.incident_id).where(reports.c.dataset_id == dataset.id)
+        if ids is not None:
+            stored = stored.where(among(reports.c.incident_id, ids))
+        found = db.scalars(stored.distinct().order_by("incident_id")).all()
+        _check_known(db, dataset, set(ids or ()).difference(found))
+        # Each share reads every report once, so there are never more than about ten.
+        size, counts = max(SHARE, len(found) // 10), Counter[str]()
+        for start in range(0, len(found), size):
+            counts.update(_remove(db, dataset, found[start : start + size]))
+        names = _rewrite_snapshots(db, dataset, ids)
     with store.outages():
         purged = store.backend.purge(store.engine, _REWRITTEN)
-    return Erasure(len(found), len(gone), removed, snapshot_names, model_names, purged)
+    return Erasure(len(found), counts["reports"], counts["answers"], *names, purged)
+
+
+def _remove(db: Connection, dataset: Dataset, ids: Sequence[str]) -> Counter[str]:
+    def deleted(table: Table, *keys: str) -> list[tuple[str | None, ...]]:
+        theirs = (table.c.dataset_id == dataset.id) & among(table.c.incident_id, ids)
+        return list(map(tuple, db.execute(delete(table).where(theirs).returning(*table.c[keys]))))
+
+    gone = deleted(reports, "masked_key", "audit_key", "report_key")
+    keys = {key for row in gone + deleted(retired_keys, "key") for key in row if key}
+    hashes = sorted(map(incident_hash, ids))
+    marks = pa.table({"dataset_id": [dataset.id] * len(hashes), "incident_hash": hashes})
+    backend(db).append(db, erased, [marks])
+    return Counter(reports=len(gone), answers=_forget_texts(db, keys))
 
 
 def _check_known(db: Connection, dataset: Dataset, absent: set[str]) -> None:

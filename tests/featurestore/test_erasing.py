@@ -106,3 +106,13 @@ def test_the_planners_samples_keep_nothing_erased(store, request, others):
     after = stored_bytes(store, request)
     assert b"zebrawood" not in after
     assert not others or b"case-7731" not in after
+
+
+def test_an_answer_goes_with_the_last_incident_that_has_its_text(store, monkeypatch):
+    monkeypatch.setattr("featurestore.erasing.SHARE", 1)
+    load(crash("a"), crash("b", "The car rolled."), crash("c"))
+    load(crash("z", "The car rolled."), dataset="other")
+    answer_all(store)
+    done = roadrisk.erase("d", all=True)
+    assert (done.incidents, done.reports, done.answers) == (3, 3, 1)
+    assert query("SELECT incident_id FROM features_e") == [("z",)]
