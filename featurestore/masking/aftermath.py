@@ -1,99 +1,267 @@
 """Find the English outcomes that no list of phrases names, by what their clauses are about.
 
-Once the crash has happened, what is said of a person is how they fared, unless it has a word that
-describes the crash. The same holds anywhere for what is said of a body, a remedy or a responder.
+From the crash onwards the burden of proof is reversed. What is said of a person stays only if it
+describes the crash, and in plain words. What is said of anything else needs one or the other.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
 
-from featurestore.masking.clauses import Clause, split_clauses, split_sentences
-from featurestore.masking.english_outcomes import HINT
-from featurestore.masking.english_words import CIRCUMSTANCES, COLLISION, PERSON, PHYSICS, VERB
+from featurestore.masking.clauses import Clause, split_clauses
+from featurestore.masking.english_outcomes import HINT, OUTCOME, RESPONDER
+from featurestore.masking.english_words import (
+    CIRCUMSTANCES,
+    COLLISION,
+    EVENT,
+    PERSON,
+    PHYSICS,
+    VEHICLE,
+    VERB,
+)
 from featurestore.masking.phrases import Phrases, either, words
-from featurestore.masking.seams import GAP
+from featurestore.masking.scripts import HAN
+from featurestore.masking.vocabulary import is_known, is_plain, names_a_thing
 
 _WHO = either(rf"""
     {PERSON}|(?:every|no|any|some)[ -]?(?:one|body)|none|neither|famil(?:y|ies)|relatives?|friends?
     avts?|specialists?|attendants?|bystanders?|passers?-?by|\d+-year-old|baby|infant|toddler|kids?
     teenagers?|pensioners?|students?|pupils?|bikers?|claimants?|(?:grand)?(?:mother|father)|wife
     husband|son|daughter|pair|couple|lady|gentleman|youths?|juveniles?|adults?|cas|ip|him|his|her
+    i|me|my|we|(?:him|her|my)self|themselves|brother|sister|mum|mom|dad|spouse|partner|companion
+    pillion|jogger|runner|walker|trucker|youngsters?|residents?|guests?|clients?|colleague|guy
+    (?:co-?)?pilot|subjects?|subj|owner|plaintiffs?|insured|insd|clmt|caller|technician
+    crews?|staff|personnel|those (?:involved|on board|inside)
+    ^(?:all |the other )?(?:both|all|one|two|three|four|five|six|several|\d+) (?:of them )?{VERB}
 """)
-_NOT_A_PERSON = Phrases(
+_NOT_A_PERSON = words(rf"""
+    (?:driver|passenger)'?s?[ -](?:side|door|car|vehicle|van|front|rear|mirror|window
+        |seat|compartment|pick-?up|drop[ -]?off)s?
+    (?:the|each) other|other (?:\w+ )?(?:{VEHICLE}|lane|side)s?|(?-i:(?:Waymo|Aurora) Driver)
+    (?:to|a|not|could) pass|i[ -]?\d+|subject {VEHICLE}|pedestrian (?:crossing|signal|island)
+    i\.e|^(?:his|her|my|(?:the )?{PERSON}'s) (?:{VEHICLE}|bike|bicycle|scooter)
+""")
+_SOMEONE = Phrases(words(_WHO), unless=Phrases(_NOT_A_PERSON))
+_WORTH_A_LOOK = Phrases(rf"{words(_WHO)}|{HINT.pattern}")
+# Plain words for what befalls a vehicle, which mean something else of a person.
+_BEFALLS = Phrases(
     words(r"""
-    (?:driver|passenger)'?s?[ -](?:side|door|car|vehicle|van|front|rear)s?|(?:the|each) other
-    (?-i:(?:Waymo|Aurora) Driver)|(?:to|a) pass
+    sustain\w*|suffer\w*|receiv\w+|(?:a|some|small|few|with) (?:\w+ )?(?:cut|bump|knock|mark|burn
+        |scrape|scratch|graze)e?s?|cuts|bumps|marks|burns|scrapes|burn(?:ed|t)|broken?|crushed
+    (?:was|were|been|being|be|got) (?:\w+ )?(?:taken|carried|driven|brought|sent|moved|lifted|pulled
+        |cut|cleared|checked|kept|held|given|loaded|boarded|found|picked|rushed|admitted|lost
+        |seen (?:at|by))
+    minor|moderate|severe|condition|bed|resting|(?:did|could)(?: not|n't) (?:move|walk|stand|get)
+    (?:not|never|stopped) mov(?:ed?|ing)|unable to (?:move|walk|stand|get|exit|continue|drive|ride)
+    passed (?:at|on)
+    (?:walk|climb|got|get)\w* (?:out|off|from|around)|(?:is|are|doing) well|issues?
+    """),
+    unless=Phrases(
+        words(rf"""
+    (?:(?:sustain|suffer|receiv)\w+ )?(?:\w+ ){{0,2}}damage|(?:received|given) a (?:citation|ticket)
+    driven by|pulled over|found (?:at fault|to)|{VEHICLE}(?: \d)? was \w+|(?:skid|tire|yaw) marks
+    """)
+    ),
+)
+# What people do at the wheel or on the road, which vouches for a clause with an unusual word.
+_DRIVING = Phrases(
+    words(r"""
+    steer\w*|brak(?:ed?|es|ing)|accelerat\w+|travel+ing|proceed\w+|yield\w*|merg\w+|revers(?:ed|ing)
+    chang\w+ lanes|lane change|overt(?:ook|aking)|(?:left|right|u)[ -]turn|(?:dis)?engag\w+
+    (?:manual|conventional) (?:mode|control)|pull\w+ (?:over|out in)|(?:north|south|east|west)bound
+    mph|km/h|speeding|(?:red|green|yellow|amber) (?:light|signal|arrow)|stop sign|right[ -]of[ -]way
+    crosswalk|intersection|(?:not|n't|never) (?:see|notice|wearing)|distract\w+|asleep at|cited
+    (?:before|prior to) (?:the )?(?:crash|collision|impact|contact)|medical (?:episode|event)
+    (?:was|were|been) (?:crossing|riding|driving|cycling|turning|backing|following|texting|stopped)
+    (?:walking|standing|running) (?:in|along|across) the (?:road\w*|street|lane)|unable to avoid
+    signs of impairment|breath(?:aly[sz]\w+| test)|sobriety|alcohol|drunk|intoxicat\w+|autopilot
+    cruise control|(?:collision|departure) (?:warning|alert|chime)
+    assist(?:ance)? (?:system|feature)|autonom\w+|honk\w+|horn|hazard lights
+    (?:took|taking) (?:over|control)
     """)
 )
-_SOMEONE = Phrases(words(_WHO), unless=_NOT_A_PERSON)
-_DOES = either(rf"""
-    {VERB}|said|says|felt|got|took|saw|sat|lay|stood|told|could|will|would|may|have|underwent|spent
-    (?:remain|state|report|claim|need|intend|plan|feel|allege|continue|face|want)s?|\w+n't
-""")
-_PERSON_AS_SUBJECT = Phrases(
-    rf"(?i)^(?:\S+ ){{0,4}}{_WHO}(?:'s(?: \w+){{1,2}}|\(s\)| #?\d)?"
-    rf"(?: (?:of|in|from|on)(?: \S+){{1,4}})?"
-    rf"(?: (?:later|also|then|both|all|involved|\w+ly))* {_DOES}\b",
-    unless=_NOT_A_PERSON,
+_A_VEHICLE = Phrases(words(rf"{VEHICLE}s?|avs?|shuttle|trailer|tractor|bike|bicycle|scooter"))
+_CRASH = Phrases(rf"{EVENT.pattern}|{words('crash|collision|accident|wreck|smash')}")
+_VERB = Phrases(
+    words(rf"""
+    {VERB}|will|would|can|could|have|said|says|told|took|got|began|found|felt|saw|spent
+    (?:state|report|claim|allege|write|remain|need|show)s
+    """)
 )
-# Most sentences have nothing that the rules could act on, and one search spares them the rest.
-_WORTH_A_LOOK = Phrases(rf"{words(_WHO + '|who|whose')}|{HINT.pattern}")
-_MISHAP = Phrases(words(r"drift\w+|veer\w+|swerv\w+|crossed|departed|accelerated|ran|fell|fall"))
-_LOOKS_BACK = ("when", "after", "as", "while", "because", "due to", "as a result of")
+_NO_SUBJECT = re.compile(rf"(?:(?:then|later|now|also|\w+ly) )?(?:{_VERB.pattern}|\w+ing\b)", re.I)
+_SUBJECT = re.compile(rf"(?:\S+ ){{1,20}}?(?={_VERB.pattern})")
+_QUALIFIER = re.compile(r"(?<=\w{3}) (?:in|on|with|from|carrying|operating) .*", re.I)
+_CONTINUES = re.compile(r"(?:an?|the|two|some|several|its|in|on|at|near|through|\S+$)\b", re.I)
+_UNDER_WAY = re.compile(r"(?:^|\b(?:was|were|been) )\w+ing\b", re.I)
+_SECOND_STATEMENT = re.compile(
+    r" (?=(?:is|are|was|were|has|remains?|will|never|could|needs) )"
+    rf"|(?<!contact)(?<!ed|ng|on) (?=with (?:the|an?|both|one|two) (?:\w+ )?{PERSON} \w+ing )"
+    r"|(?<=[vu]\d) (?=(?:d\d|(?:\d )?pts?|drvr|driver) (?!side|door))",
+    re.I,
+)
+_LONGEST_SUBJECT = 100  # Each clause that shares it reads it again.
+_WHO_WORDS = ("who", "whom")
+_LOOKS_BACK = ("when", "after", "as", "while", "because", "since", "due to", "as a result of")
 
 
-def mark_aftermath(text: str) -> str:
-    """The text with a GAP in each clause that tells how someone fared."""
-    if not _WORTH_A_LOOK.occur_in(text):
-        return text
-    sentences = list(split_sentences(text))
-    crash = next((number for number, s in enumerate(sentences) if COLLISION.occur_in(s)), 0)
-    ambulance_crashed = "ambulance" in "".join(sentences[: crash + 1]).lower()
-    for number, sentence in enumerate(sentences):
-        if not (_WORTH_A_LOOK if number >= crash else HINT).occur_in(sentence):
-            continue
-        body = sentence.rstrip(".!?。！？ \n")
-        if number <= crash or not body[:13].lower().startswith(("an ambulance", "the ambulance")):
-            marked = _mark(body, crashed=number > crash)
+class Setting(NamedTuple):
+    """What the rest of a narrative says about one of its sentences."""
+
+    is_english: bool
+    has_a_crash: bool
+    crashed: bool
+    by_ambulance: bool
+
+
+def worth_a_look(text: str) -> bool:
+    """Most narratives have nothing to judge, and this spares them the rest."""
+    return not is_known(text) or _WORTH_A_LOOK.occur_in(text)
+
+
+def settings(sentences: list[str], covered: bool) -> Iterator[Setting]:
+    named = (n for n, sentence in enumerate(sentences) if _CRASH.occur_in(sentence))
+    # A crash told in unknown words is in the first sentence that names a vehicle or a road.
+    unnamed = (n + 1 for n, sentence in enumerate(sentences) if names_a_thing(sentence))
+    crash = next(chain(named, unnamed), None)
+    by_ambulance = _ambulance_crashed(sentences)
+    for n, sentence in enumerate(sentences):
+        is_english = covered and (sentence.isascii() or not HAN.occur_in(sentence))
+        yield Setting(is_english, crash is not None, crash is not None and n >= crash, by_ambulance)
+
+
+def _ambulance_crashed(sentences: list[str]) -> bool:
+    """One that first appears after the crash came for someone, however it drove."""
+    if "ambulance" not in "".join(sentences).lower():
+        return False
+    for clause in chain.from_iterable(map(split_clauses, sentences)):
+        if "ambulance" in clause.text.lower():
+            return True
+        if EVENT.occur_in(clause.text):
+            break
+    return False
+
+
+def may_tell_aftermath(sentence: str, setting: Setting) -> bool:
+    if _SOMEONE.occur_in(sentence) or HINT.occur_in(sentence):
+        return True
+    if setting.crashed:
+        return not is_plain(sentence)
+    return setting.has_a_crash and not names_a_thing(sentence)
+
+
+def split_statements(sentence: str) -> Iterator[Clause]:
+    """Its clauses, split again where one runs on: "the cyclist who was hit | is on the mend"."""
+    for clause in split_clauses(sentence):
+        events = EVENT.spans(clause.text)
+        if events and (second := _SECOND_STATEMENT.search(clause.text, events[-1][1])):
+            yield clause._replace(text=clause.text[: second.start()])
+            yield Clause(" ", "", clause.text[second.end() :])
         else:
-            # An ambulance that first appears after the crash came for someone, however it drove.
-            marked = body if ambulance_crashed or COLLISION.occur_in(body) else GAP
-        sentences[number] = marked + sentence[len(body) :]
-    return "".join(sentences)
+            yield clause
 
 
-def _mark(sentence: str, crashed: bool) -> str:
-    clauses = list(split_clauses(sentence))
-    # Counted back from the end, because "the driver said" is worth what follows it.
-    last_told = _last(clauses, _describes_the_crash)
-    if crashed and last_told < 0 and _SOMEONE.occur_in(sentence):
-        return GAP
-    if last_told == len(clauses) - 1 and not HINT.occur_in(sentence):
-        return sentence
-    last_event = _last(clauses, _is_an_event)
-    parts = []
-    for number, clause in enumerate(clauses):
-        is_after = crashed or 0 <= last_event < number
-        if not HINT.occur_in(clause.text):
-            goes = is_after and number > last_told and _is_about_someone(clause)
-        elif number < last_event and clauses[number + 1].word.lower() not in _LOOKS_BACK:
-            goes = False  # "Blacked out and hit a pole" gives a cause.
-        else:
-            goes = not (PHYSICS.occur_in if is_after else _describes_the_crash)(clause.text)
-        parts.append(f"{clause}{GAP * goes}")
-    return "".join(parts)
+def tell_aftermath(clauses: list[Clause], setting: Setting, wary: bool) -> list[bool]:
+    """For each clause of a sentence, whether it may tell how someone fared.
+
+    Be `wary` of a sentence that names an outcome: all its clauses are then held to plain words.
+    """
+    if setting.by_ambulance:  # Then it is a vehicle like any other.
+        clauses = [c._replace(text=re.sub("(?i)ambulance", "van", c.text)) for c in clauses]
+    of_the_crash, verdicts = _tell_the_crash(clauses), [False] * len(clauses)
+    if all(of_the_crash) or not setting.is_english:
+        return verdicts
+    subjects = _subjects(clauses)
+    told = False  # Read backwards, because "the driver said" is worth what follows it.
+    for n, clause in reversed(list(enumerate(clauses))):
+        is_later = n + 1 < len(clauses) and clauses[n + 1].word.lower() == "after"
+        if (setting.crashed or is_later) and not of_the_crash[n]:
+            verdicts[n] = _doubt_after(clause, subjects[n], told, wary)
+        elif not of_the_crash[n]:
+            verdicts[n] = _doubt_before(clause.text, subjects[n], told, setting.has_a_crash)
+        told = told or of_the_crash[n] or (not verdicts[n] and _describes(clause.text))
+    for n in range(1, len(clauses)):
+        # Around a named outcome the sentence is mended. Here there is too little to go by.
+        if verdicts[n - 1] and not (of_the_crash[n] or OUTCOME.occur_in(clauses[n - 1].text)):
+            _, word, text = clauses[n]
+            verdicts[n] |= _shares_its_subject(text) or word.lower() in _WHO_WORDS
+    return verdicts
 
 
-def _last(clauses: list[Clause], test: Callable[[str], bool]) -> int:
-    return next((n for n in reversed(range(len(clauses))) if test(clauses[n].text)), -1)
+def _doubt_before(text: str, subject: str, told: bool, has_a_crash: bool) -> bool:
+    """A news report may tell how someone is before it tells what happened."""
+    if _describes(text):
+        return False
+    if HINT.occur_in(text):
+        return True
+    is_a_lead = has_a_crash and _VERB.occur_in(text) and not names_a_thing(subject + text)
+    return (is_a_lead or _SOMEONE.occur_in(subject)) and not (told or is_plain(text))
 
 
-def _describes_the_crash(text: str) -> bool:
+def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
+    text = clause.text
+    by_a_person, names_one = _SOMEONE.occur_in(subject), _SOMEONE.occur_in(text)
+    has_verb = _VERB.occur_in(text)
+    if RESPONDER.occur_in(subject):
+        return True
+    by_a_vehicle = _A_VEHICLE.occur_in(subject) and (has_verb or _NO_SUBJECT.match(text))
+    if not by_a_person and (by_a_vehicle or COLLISION.occur_in(text)):
+        return names_one and HINT.occur_in(text)
+    personal = by_a_person or names_one
+    if HINT.occur_in(text) or (personal and _BEFALLS.occur_in(text)):
+        return True
+    if is_plain(" " + text if clause.mark else text):
+        is_statement = personal and (has_verb or not clause.mark)
+        return is_statement and not (told or _describes(text) or _DRIVING.occur_in(text))
+    # How someone fared comes last: "the driver of the southbound car could not be roused".
+    if (driving := _DRIVING.spans(text)) and is_plain(text[driving[-1][1] :]):
+        return False
+    if personal or (wary and has_verb):
+        return True
+    if has_verb:  # A subject in unknown words may well be a person.
+        return not (told or names_a_thing(subject) or (is_plain(subject) and _describes(text)))
+    # What has no verb opens a sentence or adds to a list, unless it is a note in shorthand.
+    belongs = clause.word or _CONTINUES.match(text) if clause.mark else told
+    return not (belongs or names_a_thing(text) or _describes(text))
+
+
+def _describes(text: str) -> bool:
     return PHYSICS.occur_in(text) or CIRCUMSTANCES.occur_in(text)
 
 
-def _is_an_event(text: str) -> bool:
-    return COLLISION.occur_in(text) or _MISHAP.occur_in(text)
+def _subjects(clauses: list[Clause]) -> list[str]:
+    """What comes before each clause's verb. A clause without both shares the last subject."""
+    subjects, subject = [], ""
+    for _, word, text in clauses:
+        if word.lower() in _WHO_WORDS:
+            subject = "a person"
+        elif not (_NO_SUBJECT.match(text) or _is_the_same_vehicle(text, subject)):
+            found = _SUBJECT.match(text) if _VERB.occur_in(text) else None
+            subject = (found[0] if found else subject or text)[:_LONGEST_SUBJECT]
+            subject = _QUALIFIER.sub("", subject)
+        subjects.append(subject)
+    return subjects
 
 
-def _is_about_someone(clause: Clause) -> bool:
-    return clause.word.lower() in ("who", "whose") or _PERSON_AS_SUBJECT.occur_in(clause.text)
+def _shares_its_subject(text: str) -> bool:
+    return bool(_NO_SUBJECT.match(text)) or not _VERB.occur_in(text)
+
+
+def _is_the_same_vehicle(text: str, subject: str) -> bool:
+    return text[:3].lower() == "it " and _A_VEHICLE.occur_in(subject)
+
+
+def _tell_the_crash(clauses: list[Clause]) -> list[bool]:
+    """Which clauses are events of the crash, or lead on to one: "blacked out and hit a pole"."""
+    verdicts = []
+    leads_on, joint = False, ""
+    for clause in reversed(clauses):
+        is_event = EVENT.occur_in(clause.text)
+        if joint in _LOOKS_BACK:
+            leads_on = leads_on and bool(_UNDER_WAY.search(clause.text))
+        verdicts.append(is_event or (leads_on and not clause.is_relative))
+        joint = clause.word.lower()
+        is_sequel = is_event and joint in (*_LOOKS_BACK, "and", "then", "before")
+        follows = is_sequel or _shares_its_subject(clause.text)
+        leads_on = (is_event or leads_on) and follows and joint != "but"
+    return verdicts[::-1]

@@ -3,7 +3,15 @@
 import re
 from functools import lru_cache
 
-from featurestore.masking.chinese_words import CIRCUMSTANCES, COUNT, OUTCOME, PEOPLE, PHYSICS
+from featurestore.masking.chinese_words import (
+    CIRCUMSTANCES,
+    COUNT,
+    OUTCOME,
+    PEOPLE,
+    PHYSICS,
+    THINGS,
+    UNUSUAL,
+)
 from featurestore.masking.phrases import Phrases
 from featurestore.masking.scripts import HAN, both_scripts
 from featurestore.masking.seams import GAP
@@ -21,8 +29,13 @@ _SENTENCE = re.compile(r"(?<=[。！？\n])")
 _CLAUSE = re.compile(
     r"((?:[(（][^()（）]{0,100}[)）]|\d[,.]\d{3}\b|\d\.\d|[^,;，；. ])+)([,;，；. ]*)"
 )
-_PAUSE = re.compile(r"([,;，；。！？\n])(?![^()（）]{0,100}[)）])")
-_CRASH = re.compile(both_scripts("撞|追尾|翻|[刮剐]擦|[碾辗]|坠|摔|冲[下出入]|失控|起火|事故|车祸"))
+_PAUSE = re.compile(
+    both_scripts(r"([,;，；。！？\n ](?<!来源 )(?![^()（）]{0,100}[)）])|(?=造成|导致|(?<!导)致))")
+)
+_BLOW = re.compile(both_scripts("[撞碰碾辗砸坠]|追尾|[刮剐][擦倒蹭]|冲[下出入]|卷入"))
+_FALL = re.compile(both_scripts("倒地|[摔跌][倒车]|[甩抛]出|[被受]困|被卡|[被遭].{0,15}撞[倒飞]"))
+_CRASH = re.compile(_BLOW.pattern + both_scripts("|[翻摔栽]|失控|起火|落水|事故|车祸"))
+_AFTERWARDS = Phrases(UNUSUAL.pattern + both_scripts("|^.{0,2}后[^车方座排]"))
 _MARKS = ",;，；. "
 _VEHICLE = re.compile(both_scripts("车(?![上内])|[大小][客货]"))
 _CAUSE = "造成|导致|致使|致"
@@ -30,7 +43,8 @@ _CAUSE = "造成|导致|致使|致"
 _LEAD_UP = re.compile(
     both_scripts(
         rf"{_CAUSE}|[、及并且和但无未没已均经于约共计有现幸被由]|其中|当场|驾驶|司机|乘[客车坐员]|人员|某人"
-        rf"|车[上内]|伤|直接|[回通]报|表示|确认|交通$|道路$|后$|{COUNT}+[余多]?(?:[人名位]|$)|[\d:;./]+$"
+        rf"|车[上内]|伤|直接|[回通]报|后?(?:表示|[称说感觉])|确认|交通$|道路$|[得成]$|后?再也|后.?$|"
+        rf"{COUNT}+[余多]?(?:[人名位]|$)|[\d:;./]+$"
     )
 )
 _RESUME = re.compile(both_scripts("[、及并且和后]|系因|因"))
@@ -38,29 +52,48 @@ _OPENS_WITH_CAUSE = re.compile(both_scripts(rf"(?:事故)?共?(?:{_CAUSE})"))
 _DAMAGE = re.compile(both_scripts("损|毁|报废"))
 
 
-def remove_outcomes(text: str) -> str:
+def remove_outcomes(text: str, covered: bool) -> str:
     """The text without its Chinese outcomes, and without each GAP in a Chinese sentence."""
     text = _INSIDE_A_COLLISION.rewrite(text, lambda match: "".join(filter(None, match.groups())))
     text = OUTCOME.replace(text, GAP)
-    text = _close_gaps(text)
-    return _close_gaps(_mark_aftermath(text)) if PEOPLE.occur_in(text) else text
-
-
-def _close_gaps(text: str) -> str:
+    if covered:  # Or Japanese would go for its unusual characters.
+        text = _mark_aftermath(text)
     if GAP not in text:
         return text
     return "".join(map(_mask_sentence, _SENTENCE.split(text))).strip()
 
 
 def _mark_aftermath(text: str) -> str:
-    """Put a GAP for each clause after the crash that is about people and not about the crash."""
-    parts = _PAUSE.split(text)
-    crashed = False
-    for number, part in enumerate(parts):
-        if crashed and PEOPLE.occur_in(part) and not _describes_the_crash(part):
-            parts[number] = GAP
-        crashed = crashed or bool(_CRASH.search(part))
-    return "".join(parts)
+    """From the crash onwards, put a GAP for whatever is not plainly about the crash."""
+    start = crash.start() if (crash := _CRASH.search(text)) else len(text)
+    *opening, rest = _SENTENCE.split(text[:start])
+    parts = _PAUSE.split(text[start:])
+    return "".join([*map(_mark_opening, opening), rest, *map(_mark_clause, parts)])
+
+
+def _mark_opening(sentence: str) -> str:
+    """A news report may tell how someone is before it tells what happened."""
+    goes = PEOPLE.occur_in(sentence) and UNUSUAL.occur_in(sentence)
+    return GAP + sentence[-1] if goes and not _is_about_the_crash(sentence) else sentence
+
+
+@lru_cache(maxsize=4096)  # Control rooms use the same few phrases over and over.
+def _mark_clause(clause: str) -> str:
+    head, gap, rest = clause.partition(GAP)
+    if _FALL.search(head):
+        return _cut_unusual_end(head) + gap + rest
+    if gap or _BLOW.search(clause) or not HAN.occur_in(clause):
+        return clause  # Anything at all may be struck.
+    personal = PEOPLE.occur_in(clause)
+    if _CRASH.search(clause) or _describes_the_crash(clause):
+        return _cut_unusual_end(clause) if personal else clause
+    return GAP if personal or (UNUSUAL.occur_in(clause) and not THINGS.occur_in(clause)) else clause
+
+
+def _cut_unusual_end(clause: str) -> str:
+    physical = PHYSICS.spans(clause)
+    end = physical[-1][1] if physical else 0
+    return clause[:end] + GAP if _AFTERWARDS.occur_in(clause[end:]) else clause
 
 
 def _mask_sentence(sentence: str) -> str:
@@ -117,7 +150,7 @@ def _describes_the_crash(clause: str) -> bool:
     return PHYSICS.occur_in(clause) or CIRCUMSTANCES.occur_in(clause)
 
 
-@lru_cache(maxsize=4096)  # Control rooms use the same few phrases over and over.
+@lru_cache(maxsize=4096)
 def _before_outcome(text: str) -> str:
     """What comes before an outcome, without the words that only lead up to it."""
     if not text or not (physical := PHYSICS.spans(text)):

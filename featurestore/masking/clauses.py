@@ -4,35 +4,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+# It opens with one class of characters, which the search can skip to.
 _END = re.compile(
-    r"""[.!?](?:[.!?"')\]]{0,4}+(?:\s+|$)|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|[。！？\n]"""
+    r"""[.!?。！？\n](?:(?<![.!?])|[.!?"')\]]{0,4}+(?:\s+|$)|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))"""
 )
 _BEFORE_ANYTHING = {"mr", "mrs", "ms", "approx", "vs", "poss", "susp", "est", "sgt", "e.g", "i.e"}
 _BEFORE_A_NUMBER = {"no", "veh", "hwy", "rt", "rte"}
 _BEFORE_A_NAME = ("by dr", "to st", "at st", "of st", "to mt", "at mt", "to ft")
-_BEFORE_LOWER_CASE = {
-    "st",
-    "rd",
-    "ave",
-    "blvd",
-    "dr",
-    "hwy",
-    "inc",
-    "ft",
-    "veh",
-    "drvr",
-    "ped",
-    "inj",
-}
+_BEFORE_LOWER_CASE = re.compile("st|rd|ave|blvd|dr|hwy|inc|ft|veh|drvr|ped|inj")
 _JOINT = re.compile(
     r"\([^()]{0,300}\)|\[[^\[\]]{0,100}\]"  # Nothing is split inside brackets.
-    r"|(?P<mark>[,;:](?!\d) ?|[，；]| ?[–—] ?| --? | )"
+    r"|(?P<mark>[,;:](?!\d) ?|[，；]| ?[–—] ?| --? | ?// ?| [/|] | )"
     r"(?:(?P<word>(?:and|but|however|although|though|yet|while|when|after|before|because|until|where"
-    r"|who|whom|whose|(?:during |for )?which|that|then|so|as(?! a result| well)|as well as"
-    r"|due to|as a result of|&),?) "
-    r"|(?<=[,;:–—-] )|(?<=[,;:，；–—])"
-    r"|(?=(?:killing|injuring|causing|resulting|leaving|sending|sustaining|suffering|requiring) ))",
-    re.IGNORECASE,
+    r"|since|who|whom|whose|which|during which|for which|in which|that|then(?<!was then)|so"
+    r"|as(?! a result| well)|as well as|due to|as a result of|&),?) "
+    r"|(?<=[,;:–—/|-] )(?<!\w/ )|(?<=[,;:，；–—/])"
+    r"|(?=(?:killing|injuring|causing|resulting|leaving|sending|sustaining|suffering|requiring"
+    r"|prompting|necessitating|claiming|costing|inflicting|aggravating|rendering) ))"
 )
 
 
@@ -67,14 +55,15 @@ def _abbreviates(text: str, stop: int) -> bool:
         word in _BEFORE_ANYTHING
         or before.endswith(_BEFORE_A_NAME)
         or (word in _BEFORE_A_NUMBER and after.isdigit())
-        or (word in _BEFORE_LOWER_CASE and after.islower())
+        or (after.islower() and bool(_BEFORE_LOWER_CASE.fullmatch(word)))
     )
 
 
 def split_clauses(sentence: str) -> Iterator[Clause]:
     mark, word, start = "", "", 0
-    for joint in _JOINT.finditer(sentence):
+    # Bytes change case without changing length, and a search that ignores case is far slower.
+    for joint in _JOINT.finditer(sentence.encode().lower().decode()):
         if joint["mark"]:
             yield Clause(mark, word, sentence[start : joint.start()])
-            mark, word, start = joint["mark"], joint["word"] or "", joint.end()
+            mark, word, start = joint["mark"], sentence[slice(*joint.span("word"))], joint.end()
     yield Clause(mark, word, sentence[start:])

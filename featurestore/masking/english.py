@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from functools import lru_cache
+from itertools import chain, groupby
 
+from featurestore.masking import aftermath
 from featurestore.masking.clauses import Clause, split_clauses, split_sentences
 from featurestore.masking.english_outcomes import OUTCOME, PAPERWORK
 from featurestore.masking.english_words import COLLISION, PERSON, PHYSICS, VEHICLE, VERB
 from featurestore.masking.grammar import GERUND, reattach, stand_alone
 from featurestore.masking.phrases import Match, Phrases, words
 from featurestore.masking.seams import CUT, GAP, capitalise, close_cuts
+from featurestore.masking.vocabulary import names_a_thing
 
 _BADLY = r"(?:\w+ly )?"
 _CRASH = r"(?:crash|collision|accident|wreck|rollover|pile-?up|incident|mv[ac])"
@@ -59,32 +62,49 @@ class _Run:
     goes: bool
 
 
-def remove_outcomes(text: str) -> str:
-    """The text without its outcomes, its paperwork and each GAP."""
-    if not _needs_work(text):
-        return text
-    return "".join(map(_mask_sentence, split_sentences(text))).strip()
+def remove_outcomes(text: str, covered: bool) -> tuple[str, bool]:
+    """The text without its outcomes, its paperwork and each GAP, and whether it had an outcome.
+
+    In a language that is not `covered`, unknown words prove nothing, and only named outcomes go.
+    """
+    if not (aftermath.worth_a_look(text) or _names_an_outcome(text) or PAPERWORK.occur_in(text)):
+        return text, False
+    sentences = list(split_sentences(text))
+    results = map(_mask_sentence, sentences, aftermath.settings(sentences, covered))
+    masked, stated = zip(*results, strict=True)
+    return "".join(masked).strip(), any(stated)
 
 
-def _needs_work(text: str) -> bool:
-    return GAP in text or PAPERWORK.occur_in(text) or OUTCOME.occur_in(text)
+def _names_an_outcome(text: str) -> bool:
+    return GAP in text or OUTCOME.occur_in(text)
 
 
-def _mask_sentence(sentence: str) -> str:
-    if not _needs_work(sentence):
-        return sentence
-    sentence = _HARMS.rewrite(sentence, _as_a_blow)
-    if PAPERWORK.occur_in(sentence) and not COLLISION.occur_in(sentence):
-        return ""
-    if not (PHYSICS.occur_in(sentence) or _CONSEQUENCE.occur_in(sentence)):
-        return ""
-    body = sentence.rstrip(".!?。！？ \n")
+@lru_cache(maxsize=4096)  # Reports from one source share many of their sentences.
+def _mask_sentence(sentence: str, setting: aftermath.Setting) -> tuple[str, bool]:
+    named, paperwork = _names_an_outcome(sentence), PAPERWORK.occur_in(sentence)
+    if not (named or paperwork or aftermath.may_tell_aftermath(sentence, setting)):
+        return sentence, False
+    body = sentence.rstrip('.!?。！？ \n"”')
     ending = sentence[len(body) :]
-    body = _INSIDE_A_COLLISION.rewrite(body, _without_the_outcome)
-    body = _THE_DEAD.rewrite(body, lambda match: match[1] + " person")
-    body = _ASIDE.sub(_mask_aside, body)
-    kept = _mask_clauses(body)
-    return (capitalise(kept) if body[:1].isupper() else kept) + ending if kept else ""
+    if named or paperwork:
+        body = _HARMS.rewrite(body, _as_a_blow)
+        if paperwork and not COLLISION.occur_in(body):
+            return "", named
+        if not (PHYSICS.occur_in(body) or _CONSEQUENCE.occur_in(body)):
+            return "", named
+        body = _INSIDE_A_COLLISION.rewrite(body, _without_the_outcome)
+        body = _THE_DEAD.rewrite(body, lambda match: match[1] + " person")
+    if "(" in body:
+        body = _ASIDE.sub(lambda aside: _mask_aside(aside, setting), body)
+    clauses = list(aftermath.split_statements(body))
+    verdicts = aftermath.tell_aftermath(clauses, setting, wary=named)
+    if not (named or paperwork or any(verdicts)):
+        return body + ending, body + ending != sentence
+    kept = _mask_clauses(clauses, verdicts)
+    if kept.count('"') % 2 == 0 and "“" not in kept:
+        ending = ending.replace('"', "").replace("”", "")  # The quotation has gone.
+    masked = (capitalise(kept) if body[:1].isupper() else kept) + ending if kept else ""
+    return masked, named or any(verdicts)
 
 
 def _as_a_blow(match: Match) -> str:
@@ -104,15 +124,20 @@ def _article(noun: str) -> str:
     return "an" if noun[0].lower() in "aeiou" else "a"
 
 
-def _mask_aside(aside: re.Match[str]) -> str:
-    if not _needs_work(aside[1]):
+def _mask_aside(aside: re.Match[str], setting: aftermath.Setting) -> str:
+    clauses = list(split_clauses(aside[1]))
+    named = _names_an_outcome(aside[1])
+    if aside[1].count(" ") < 2 or names_a_thing(aside[1]):
+        setting = setting._replace(has_a_crash=False, crashed=False)  # A label or a model.
+    verdicts = aftermath.tell_aftermath(clauses, setting, wary=named)
+    if not (any(verdicts) or named or PAPERWORK.occur_in(aside[1])):
         return aside[0]
-    kept = _mask_clauses(aside[1])
+    kept = _mask_clauses(clauses, verdicts)
     return f" ({kept})" if kept else ""
 
 
-def _mask_clauses(sentence: str) -> str:
-    judged = (pair for clause in split_clauses(sentence) for pair in _judge(clause))
+def _mask_clauses(clauses: list[Clause], verdicts: list[bool]) -> str:
+    judged = chain.from_iterable(map(_judge, clauses, verdicts))
     runs = [
         _Run([clause for clause, _ in group], goes)
         for goes, group in groupby(judged, key=lambda pair: pair[1])
@@ -134,15 +159,15 @@ def _mask_clauses(sentence: str) -> str:
     return close_cuts("".join(map(str, kept)).replace(GAP, CUT))
 
 
-def _judge(clause: Clause) -> Iterator[tuple[Clause, bool]]:
+def _judge(clause: Clause, is_aftermath: bool) -> Iterator[tuple[Clause, bool]]:
     """Each part of a clause, and whether it goes. Shorthand runs a collision into its outcome."""
     text = clause.text
     spans = OUTCOME.spans(text)
-    if not spans:
+    if not (spans or is_aftermath):
         paperwork = PAPERWORK.occur_in(text) and not COLLISION.occur_in(text)
         yield clause, paperwork or (GAP in text and not PHYSICS.occur_in(text))
         return
-    head, tail = text[: spans[0][0]], text[spans[-1][1] :]
+    head, tail = (text[: spans[0][0]], text[spans[-1][1] :]) if spans else ("", text)
     if COLLISION.occur_in(head):
         head = head[:-120] + _LEAD_UP.sub("", head[-120:], count=1)
         yield clause._replace(text=head), False

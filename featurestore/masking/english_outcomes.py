@@ -7,6 +7,7 @@ _BODY = either(r"""
     head|neck|back|chest|face|legs?|arms?|knees?|hands?|wrists?|ankles?|shoulders?|hips?|ribs?
     elbows?|foot|feet|nose|pelvis|spine|skull|femur|collarbone|fingers?|bones?|teeth|forehead|palms?
     thumbs?|toes?|thighs?|shins?|jaw|chin|lips?|cheeks?|forearms?|torso|abdomen|stomach
+    scalp|temple|eyebrows?|tongue|mouth|throat|calf|heels?|knuckles?|kneecaps?|tailbone|limbs?
 """)
 _WAY = either(r"""
     roads?|(?:road|high|free|motor|carriage)ways?|interstate|street|lanes?|scene|ramps?|traffic
@@ -62,6 +63,21 @@ _OUTCOMES = words(rf"""
     {PERSON} (?:\w+ ){{0,4}}(?:reported|sustained|suffered|had|received) (?:\w+ ){{0,2}}(?:scrapes?
         |cuts|scratches|burns)
     (?:his|her|their) (?:head|face|knees?|chest) (?:to )?(?:strike|struck|hit|contact\w*|bump\w*)
+    \w+(?:ed|ing) (?:his|her|their|my) (?:\w+ )?{_BODY}|los[et]s? (?:an?|his|her|both) {_BODY}
+    (?:his|her|their|my|{PERSON}'s) (?:\w+ )?{_BODY} (?:is|was|were|has|had|felt|hit|struck|went
+        |began|\w+ed)
+    knock\w+ (?:\w+ ){{0,2}}(?:out cold|senseless|silly)|knock\w+ (?:him|her|them|me) out
+    (?:knock\w+ (?:\w+ ){{0,2}})?teeth
+    (?:was|were) knocked out|wind (?:\w+ )?(?:knocked )?out of|black (?:and blue|eyes?)|welts?
+    collarbones?|clavicle|sternum|vertebra\w*|spinal|spleen|pelvi[cs]|femur|tibia|fibula|humerus
+    cranial|ligaments?|tendons?|rotator cuff|meniscus|soft[ -]tissue|brain[ -](?:damage\w*|dead)
+    \w{{3,}}(?:itis|ectomy|otomy|plasty|algia|opathy|thorax)|disfigur\w+|crippl\w+|disabilit\w+
+    scald\w+|blister\w+|scarr\w+|nosebleed|bloodied|comatose|sedat\w+|hypotherm\w+|impairment rating
+    (?:banged|beat|beaten|shook|roughed) up|nothing (?:serious|broken)|(?:none|any) the worse
+    (?:belt|air ?bag|steering wheel) (?:caught|left|burn\w+|dug|bit|marked|knocked)|head strike
+    (?:full|square|him|her) in the (?:gut|{_BODY})|los(?:es?|t|ing) (?:\w+ )?(?:leg|arm|limb|eye)s?
+    only (?:the |both )?(?:vehicles?|cars?) (?:was|were) damaged|\d (?:red|yellow|green)s?,? \d \w+
+    damage was (?:limited|confined) to (?:the )?(?:vehicles|property)
     # Police and ambulance shorthand, and the KABCO letters.
     gcs|a&ox?\d?|(?:neg|pos|no|with|brief) loc|fx|lacs? to|bls|als|ama|tot (?:medic|ems)\w*|ksi
     (?:signed|pt|patient) refusals?|10-(?:7|52)|11-?4[14] (?:rolling|enrt|req\w*)
@@ -124,7 +140,8 @@ _OUTCOMES = words(rf"""
         |refused|needed|required|crews?|service|on scene)
     mri|(?:ct|cat) scans?|ventilator|ice pack|bandag\w+|band-?aids?|splint(?:s|ed)?|tourniquet
     sutur\w+
-    (?:cervical|c)[ -](?:collar|spine)|neck brace|backboard|crutches|ibuprofen|tylenol|advil
+    (?:cervical|c)[ -](?:collar|spine)|neck brace|backboard|collared
+    crutches|ibuprofen|tylenol|advil
     painkillers?|walk[ -]in (?:cent\w+|facility)|p(?:a)?ediatric\w*|dentist|ambo|hems
     (?:land|air) crews?
     (?:care|air|med|star)[ -]?(?:flight|evac)|physio\w*|orthop\w+|neurolog\w+|defibrillat\w+
@@ -209,6 +226,11 @@ _LOOK_ALIKES = words(rf"""
     (?:his|her|their) (?:back|head) (?:tires?|wheels?|bumper|end|lights?)|dead[ -]man'?s?
     (?:broken?|crushed|twisted) (?:\w+ ){{0,2}}(?:(?:back|head) (?:window|glass|light|lamp|axle)s?|
         (?:control|wiper|mirror|gate) arm)
+    (?:turn|mov|lift|plac|remov|rais|wav|extend|press|us|touch|contact|clipp|brush|tak|putt|keep)
+        (?:ed|ing) (?:his|her|their|my) (?:\w+ )?{_BODY}
+    (?:foot|feet|hands?) (?:had )?(?:slipped|(?:was|were) (?:on|off|not on|stuck))|head was turned
+    {_BODY} (?:was|were) (?:struck|hit|run over|contacted|clipped)|back was to
+    knocked out of (?:gear|the|its)
     (?:surface|paint|tire) abrasions?
     (?:abrasion|scrape|scratche)s? (?:on|to) (?:\S+ ){{0,4}}(?:bumper|mirror|door|fender|panel|wheel
         |tire|sensor|paint|{VEHICLE})
@@ -219,7 +241,12 @@ OUTCOME = Phrases(
     rf"{_OUTCOMES}|[$£€] ?\d|\b[DP]\d ?\([KABCO]\)|\(K\)", unless=Phrases(_LOOK_ALIKES)
 )
 
-# Words with an innocent use too. They tell of an outcome where a clause says nothing of the crash.
+_RESPONDERS = r"""
+    ambulances?|fire ?fighters?|firem[ae]n|fire (?:crews?|service|brigade|department|dept|engines?
+        |trucks?|and rescue)|responders?|rescue\w*|helicopter|sffd|lafd|fd|chaplain
+"""
+RESPONDER = Phrases(words(_RESPONDERS))
+# Words with an innocent use too. They tell of an outcome unless their clause tells of the crash.
 HINT = Phrases(
     words(rf"""
     # The body.
@@ -245,8 +272,12 @@ HINT = Phrases(
     medicat\w+|medicines?|prescri\w+|oxygen|sling|ward|aid(?:ed|ing)?|tended|tending|freed|revive\w*
     (?:needed|need|offered|rendered|gave|requested|provided) (?:any )?(?:help|assistance)|check-?up
     (?:taken|carried|brought|rushed|flown|airlifted) to|precaution|evacuated|escaped|ordeal
-    ambulances?|fire ?fighters?|fire (?:crews?|service|brigade|department|dept|and rescue)
-    responders?|rescue\w*|helicopter|sffd|lafd|fd|(?:call\w* |dial\w* )(?:911|999)|9-1-1|chaplain
+    in a (?:wheelchair|cast|brace|boot)|(?:stayed|remained) down|chopper|memorial (?:at|was|has)
+    (?:left|leaving|leaves) (?:him|them|me|her (?:\w+ed|with|in|black|unable)|(?:the|an?|both|one
+        |two) (?:\w+ )?{PERSON})
+    (?:took|drove|brought|carried|rushed|ferried|collected) (?:him|her|them|(?:the|both) {PERSON})
+    (?:call\w* |dial\w* )(?:911|999)|9-1-1
+    {_RESPONDERS}
     (?:crews?|units?) (?:attended|responded)|traffic resumed|precautionary
     appeal\w* for|urging witnesses|come forward|anyone (?:with|who)
     """),
@@ -254,6 +285,9 @@ HINT = Phrases(
         words(rf"""
     blood[ -](?:alcohol|test|draw|sample|sugar)|shock absorbers?|recovery (?:truck|vehicle|area)
     (?:v\d|unit \d|{VEHICLE} \d)(?:,| was| is) an? (?:\w+ )?ambulance|an ambulance (?:\w+ing|with)
+    (?:his|her|their) (?:\w+ )?(?:foot|feet|hands?|eyes) (?:\w+ )?(?:slipped|off|on the (?:brake|gas
+        |wheel|road))|(?:sun|glare|lights?) (?:\w+ ){{0,2}}in (?:his|her|their) eyes
+    brought to (?:an? )?(?:\w+ )?(?:stop|halt|rest|standstill)
     (?-i:[A-Z][a-z]+ Neck|(?:Ward|Neck|Rescue) [A-Z][a-z]+)
     """)
     ),

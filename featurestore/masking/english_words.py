@@ -13,7 +13,7 @@ VEHICLE = (
 )
 VERB = (
     r"(?:was|were|is|are|had|has|did|\w{2,}ed|struck|hit|ran|lost|fell|drove|rode|left|came|went"
-    r"|spun|slid|thrown|fled|caught|made)\b"
+    r"|spun|slid|crept|sank|flew|broke|tore|became|kept|thrown|fled|caught|made)\b"
 )
 
 _COLLIDES = rf"""
@@ -21,13 +21,17 @@ _COLLIDES = rf"""
     contact(?:ed|ing)|(?:made|makes?|making|into|in) (?:\w+ )?contact|rear[ -]?end\w*
     side[ -]?swip\w+|t-?bon\w+|broadsid\w+|head[ -]on|roll(?:ed|s|ing|[ -]?over)|overturn\w*|flip\w+
     jack-?knif\w+|clipp\w+|ramm\w+|slamm\w+|smash\w+|plo(?:w|ugh)\w+
-    (?:ran|run|runs|running|went|drove|backed) (?:into|over|off|through)|eject\w+|thrown|knock\w+
+    (?:ran|run|runs|running|went|drove|rode|backed|reversed|slid|skidded|spun|veered|swerved|merged
+        |careered|glanced|bounced|tipped) (?:into|over|off|through|under)|wrapped around|doored
+    (?:crushed|lodged|wedged|dragged|sandwiched) (?:by|between|under|beneath|against)|capsiz\w+
+    (?:brushed|clipped|tapped|grazed|scraped|bumped|touched|caught) by|cannon\w+|side-?slap\w+
+    eject\w+|thrown|knock\w+
     bump(?:ed|ing)|mv[aci]|in an? (?:\S+ ){{0,3}}(?:collision|crash)
     (?:collision|crash|accident) (?:with|between|involving)|left the (?:road\w*|highway|carriageway)
     (?:{VEHICLE}|mc|auto|bike) (?:vs\.?|versus|into) \w+|shunt\w+|nudged|swiped|mow(?:ed|n) down
     toppl\w+|wrecked|plummet\w+|careen\w+|cartwheel\w+|barrel+ed
     (?:tapped|scraped|grazed|brushed) (?:the|an?|v\d)
-    lost control|pile-?up|(?:caught|on) fire|into flames|trapped|pinned
+    lost control|piled?[ -]?up|(?:caught|on) fire|into flames|trapped|pinned
 """
 _NOT_AN_EVENT = Phrases(
     words(rf"""
@@ -45,6 +49,25 @@ _NOT_AN_EVENT = Phrases(
     """)
 )
 COLLISION = Phrases(words(_COLLIDES), unless=_NOT_AN_EVENT)
+# The verbs of a crash, which vouch for their clause whatever else it holds.
+EVENT = Phrases(
+    words(rf"""
+    {_COLLIDES}
+    drift\w+|veer\w+|swerv\w+|departed|skidd\w+|slid|spun|rotated|hydroplan\w+|fishtail\w+|plung\w+
+    to (?:a |final )?rest|fled|ran (?:a|the) (?:red|stop)|failed to (?:yield|stop|give way)
+    crossed (?:the|into|over)|brak(?:ed|ing) (?:hard|sharply|suddenly|abruptly)
+    """),
+    unless=Phrases(
+        _NOT_AN_EVENT.pattern
+        + "|"
+        + words(rf"""
+    in an? (?:\S+ ){{0,3}}(?:collision|crash)
+    (?:collision|crash|accident) (?:with|between|involving)
+    (?:{PERSON}|later|and|has|have|been) (?:\w+ )?contact(?:ed|ing)|in (?:\w+ )?contact|impacts
+    (?:head[ -]on|rear[ -]end|roll-?over|hit[ -]and[ -]run) (?:collision|crash|accident|smash)
+    """)
+    ),
+)
 PHYSICS = Phrases(
     words(rf"""
     {_COLLIDES}
@@ -62,7 +85,7 @@ PHYSICS = Phrases(
     contact(?: \w+)? (?:with|between|occurred)|slipp\w+|jump(?:ed|ing)|to break|stall\w+|destroy\w+
     total+ed|disabl\w+|tow(?:ed|ing)?|deploy\w+|explo[ds]\w+|ignit\w+|burn(?:ed|t|ing)
     block(?:ed|ing|s)|spill\w*|leak\w*|blowout|blew|(?:un)?belted|(?:un)?restrained
-    seat ?belts?|helmet|rain\w*|snow\w*|icy?|fog\w*|wet|dark|glare|asleep|drowsy|distract\w+
+    seat ?belts?|helmet|rain\w*|snow\w*|ic[ey]|fog\w*|wet|dark|glare|asleep|drowsy|distract\w+
     intoxicat\w+|drunk|impaired|alcohol|dui|dwi
     brake|pedals?|(?:eyes|hands?) off|in (?:his|her|their) eyes|reach\w+ (?:for|down)
     (?:not|never|didn't) see|look(?:ed|ing) (?:away|down)|locked up|steer\w+

@@ -7,6 +7,7 @@ from featurestore.masking.english_outcomes import OUTCOME
 from featurestore.masking.english_words import PERSON, PHYSICS, VERB
 from featurestore.masking.phrases import Phrases, words
 from featurestore.masking.seams import GAP
+from featurestore.masking.vocabulary import is_plain
 
 _STARTS_WITH_VERB = re.compile(rf"(?:(?:then|later|\w+ly) )?{VERB}", re.I)
 _SUBJECT = re.compile(
@@ -53,7 +54,7 @@ def reattach(clause: Clause, gone: list[Clause], is_first: bool) -> Clause:
     cause = _CAUSES.match(first.text) if _DAMAGE.match(clause.text) else None
     text = cause[0] + clause.text if cause else _completed(clause, gone)
     if is_first:
-        return Clause("", "", text)
+        return Clause("", "", text.removeprefix("that "))
     both_participles = GERUND.match(clause.text) and GERUND.match(first.text)
     if cause or both_participles or (first.word and not first.is_relative):
         return first._replace(text=text)
@@ -92,5 +93,6 @@ def _subject(gone: list[Clause]) -> tuple[str, str]:
         if len(subject) > 80 or GAP in subject or OUTCOME.occur_in(subject):
             continue
         if _SOMEONE.occur_in(subject):
+            subject = subject if found or is_plain(subject) else "a person"
             return subject, "were" if found and found[2] else "was"
     return "", "was"

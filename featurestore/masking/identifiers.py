@@ -1,4 +1,4 @@
-"""Phones, e-mail, plates, VINs and ID numbers, with the labels that announce them."""
+"""Phones, e-mail, plates, VINs, addresses and ID numbers, with the labels that announce them."""
 
 from featurestore.masking.phrases import Phrases, either
 from featurestore.masking.scripts import both_scripts
@@ -26,6 +26,9 @@ _IDENTIFIERS = either(rf"""
         |id card){_NUMBER}{_CODE}
     \b(?:case|report|incident|citation|claim|reference) ?(?:number|no\b\.?|#|id\b)[ :#]*{_CODE}
     \breference(?: file)?[ :#(]+\d[\d-]{{4,}}
+    \b[A-HJ-NPR-Z\d]{{11}}[A-HJ-NPR-Z\d*]{{2}}[\d*]{{3}}(?:\d\b|\*)
+    \b(?:who )?(?:resid(?:es|ing)|liv(?:es|ing)) at \d+ [^,.;]{{1,40}}
+    (?:家住|现住|住址|户籍地)[^，。；,;)）]{{1,40}}
     # Long numbers, Taiwan's ID cards, and plates from California, Britain and Taiwan.
     {_PHONE_LABEL}\b\d{{9,}}x?\b|\b\d{{6}}\*{{4,10}}\d{{2,4}}x?\b
     (?-i:\b(?:[A-Z]\d{{7,9}}|\d[A-Z]{{3}}\d{{3}}|[A-Z]{{2}}\d\d ?[A-Z]{{3}}|[A-Z]{{3}}-?\d{{4}}
@@ -48,14 +51,7 @@ _PATTERNS = Phrases(
         r"(?:(?-i:[A-Z]{1,4}) ){0,2}[vu]?\d\d?(?:[ ,.']|$))"
     ),
 )
-_VIN = Phrases(r"(?i)\b[A-HJ-NPR-Z\d]{11}[A-HJ-NPR-Z\d*]{2}[\d*]{3}(?:\d\b|\*)")
-_ADDRESS = Phrases(
-    both_scripts(
-        r"(?i:\b(?:who )?(?:resid(?:es|ing)|liv(?:es|ing)) at \d+ [^,.;]{1,40})"
-        r"|(?:家住|现住|住址|户籍地)[^，。；,;)）]{1,40}"
-    )
-)
 
 
 def cut_identifiers(text: str) -> str:
-    return _ADDRESS.replace(_VIN.replace(_PATTERNS.replace(text, CUT), CUT), CUT)
+    return _PATTERNS.replace(text, CUT)

@@ -1,10 +1,10 @@
 """Whether a narrative is in a language that the rules cover: English or Chinese."""
 
 import re
-import string
 
 from featurestore.masking.phrases import Phrases, either
 from featurestore.masking.scripts import HAN
+from featurestore.masking.vocabulary import is_known
 
 # Words that mark English, police shorthand included. Those that are just as common in a
 # neighbouring language (a, in, no, on, was) are no evidence and are left out.
@@ -54,15 +54,15 @@ _OTHER_SCRIPT = Phrases(r"[^\P{L}\p{Latin}\p{Han}\p{Common}\p{Bopomofo}]+")
 _JAPANESE = Phrases("[両転軽険駅県]|死者[0-9]+名|追突|負傷者")
 _SENTENCE = re.compile(r"[.!?\n。]")
 _NAME = re.compile(r" [A-Z][a-z]+ [A-Z][a-z]")
-_SPACES = bytes(
-    code if chr(code) in string.ascii_lowercase or code > 127 else 32 for code in range(256)
-)
+_SPACES = bytes(code if bytes([code]).isalpha() or code > 127 else 32 for code in range(256))
 _ENGLISH_BYTES = frozenset(word.encode() for word in ENGLISH)
 _ENOUGH_TO_TELL = 4
 
 
 def is_covered(text: str) -> bool:
     """False if the text, or any sentence of it, is in another language."""
+    if text.isascii() and is_known(text):
+        return True
     if not text.isascii():
         # A letter or two, such as a delta, is a symbol and not a language.
         if sum(end - start for start, end in _OTHER_SCRIPT.spans(text)) > 2:

@@ -3,28 +3,26 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import re2
 
 from featurestore.errors import RoadriskError
 from featurestore.masking import chinese, english
-from featurestore.masking.aftermath import mark_aftermath
-from featurestore.masking.english_outcomes import OUTCOME
 from featurestore.masking.identifiers import cut_identifiers
 from featurestore.masking.language import is_covered
 from featurestore.masking.names import replace_names
 from featurestore.masking.phrases import Phrases, replace_spans
+from featurestore.masking.scripts import VARIANTS
 from featurestore.masking.seams import CUT, GAP, close_cuts, normalise
 from featurestore.masking.timestamps import cut_timestamps
 
 _CLASS_OR_ESCAPE = re.compile(r"\[(?:\\.|[^\]])*\]|\\u[0-9a-fA-F]{4}|\\.")
 
 
-@dataclass(frozen=True, slots=True)
-class Masked:
+class Masked(NamedTuple):
     text: str | None
     """The masked narrative. None if nothing is left of it, or it is withheld."""
     audit: str | None
@@ -45,21 +43,21 @@ class Masker:
 
     def mask(self, text: str) -> Masked:
         anonymous = self._anonymise(normalise(text))
-        if not (self._any_language or is_covered(anonymous)):
+        covered = is_covered(anonymous)
+        if not (covered or self._any_language):
             return Masked(None, None, withheld=True)
-        masked = anonymous if anonymous.isascii() else chinese.remove_outcomes(anonymous)
+        halfway = anonymous if anonymous.isascii() else chinese.remove_outcomes(anonymous, covered)
+        masked, in_english = english.remove_outcomes(halfway, covered)
         # A user's pattern counts as an outcome: most are there because they give one away.
-        states_outcome = masked != anonymous or GAP in anonymous or OUTCOME.occur_in(anonymous)
-        masked = english.remove_outcomes(masked)
-        if GAP in (marked := mark_aftermath(masked)):
-            masked, states_outcome = english.remove_outcomes(marked), True
+        states_outcome = in_english or halfway != anonymous or GAP in anonymous
         audit = _finish(close_cuts(anonymous.replace(GAP, CUT))) if states_outcome else None
         return Masked(_finish(masked), audit, withheld=False)
 
     def _anonymise(self, text: str) -> str:
-        # Every pattern sees the whole text, so that neither their order nor an overlap matters.
-        spans = sorted(span for pattern in self._patterns for span in pattern.spans(text))
-        text = replace_spans(text, spans, GAP)
+        if self._patterns:
+            # Each sees the whole text, so that neither their order nor an overlap matters.
+            spans = sorted(span for pattern in self._patterns for span in pattern.spans(text))
+            text = replace_spans(text, spans, GAP)
         return close_cuts(replace_names(cut_timestamps(cut_identifiers(text))))
 
 
@@ -94,5 +92,5 @@ def _as_in_python(part: re.Match[str]) -> str:
 @cache
 def _rules_digest() -> str:
     """A hash of this package's source, so that no change of rule can keep an old version."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256("".join(path.read_text("utf-8") for path in sources).encode()).hexdigest()
+    sources = [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+    return hashlib.sha256("".join([*sources, *VARIANTS.values()]).encode()).hexdigest()

@@ -90,7 +90,8 @@ _CHINESE = Phrases(
 
 
 def replace_names(text: str) -> str:
-    return _CHINESE.rewrite(_replace_english(text), _chinese_stand_in)
+    text = _replace_english(text)
+    return text if text.isascii() else _CHINESE.rewrite(text, _chinese_stand_in)
 
 
 def _replace_english(text: str) -> str:

@@ -10,6 +10,8 @@ Match = Any  # RE2 keeps its match class private.
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
+# A ceiling on the states that a search remembers. With the default, long lists forget theirs.
+_OPTIONS.max_mem = 32 << 20
 
 
 def either(lines: str) -> str:

@@ -118,7 +118,7 @@ def test_the_audit_text_keeps_outcomes_and_nothing_personal():
     [
         "El conductor perdió el control y chocó contra un árbol.",
         "CHOQUE FRONTAL, DOS MUERTOS",
-        "V1 hit V2 at the light. El conductor murió en el hospital.",
+        "V1 hit V2 at the light. El conductor murió en el lugar.",
         "Le véhicule a percuté un arbre.",
         "Auffahrunfall, Fahrer schwer verletzt",
         "Kuljettaja menetti auton hallinnan ja törmäsi puuhun.",
@@ -131,7 +131,7 @@ def test_the_audit_text_keeps_outcomes_and_nothing_personal():
 )
 def test_another_language_is_withheld_unless_the_user_allows_it(text):
     assert MASKER.mask(text) == Masked(None, None, withheld=True)
-    assert Masker(any_language=True).mask(text).text
+    assert Masker(any_language=True).mask(text).text == text
 
 
 def test_a_users_pattern_takes_its_clause_unless_that_describes_the_crash():
