@@ -1,5 +1,6 @@
 """`roadrisk mask`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -25,20 +26,15 @@ def mask(
     sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
 ) -> Output:
     """Write a file's narratives as a model would read them. Nothing is stored or sent."""
-    from roadrisk import masking
+    from roadrisk.masking import write_masked
 
-    rows = masking.mask(
-        file, text, out=out, mask=mask or (), any_language=any_language, sheet=sheet
-    )
-    stated, withheld = int(rows["stated_outcome"].sum()), int(rows["withheld"].sum())
-    empty = int(rows["masked"].isna().sum()) - withheld
+    tally = write_masked(file, text, out, mask or (), any_language, sheet)
     summary = (
-        f"Wrote {counted(len(rows), 'row')} to {out}: {stated:,} stated an outcome, "
-        f"{empty:,} with no text left, {withheld:,} withheld."
+        f"Wrote {counted(tally.rows, 'row')} to {out}: {tally.stated_outcome:,} stated an outcome, "
+        f"{tally.empty:,} with no text left, {tally.withheld:,} withheld."
     )
-    if withheld:
+    if tally.withheld:
         summary += (
             "\nWithheld text is not English or Chinese. --any-language keeps it, outcomes and all."
         )
-    facts = {"rows": len(rows), "stated_outcome": stated, "empty": empty, "withheld": withheld}
-    return Output(facts | {"out": str(out)}, summary)
+    return Output(asdict(tally) | {"out": str(out)}, summary)

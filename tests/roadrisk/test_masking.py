@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from featurestore.errors import RoadriskError
+from featurestore.intake import limits
 from roadrisk.masking import mask
 
 REPORTS = pd.DataFrame(
@@ -13,7 +14,7 @@ REPORTS = pd.DataFrame(
             "V1 hit a wall, killing the driver.",
             None,
             "El conductor murió en el lugar.",
-            "=1+1 the van rolled over, code 7.",
+            "=1+1 the van rolled over, lane 7.",
             "No injuries.",
         ],
     }
@@ -29,7 +30,7 @@ def reports(tmp_path):
 def test_mask_writes_every_row_in_order_and_no_other_column(cli, reports, tmp_path):
     out = tmp_path / "masked.csv"
     result = cli(
-        "mask", reports, "--text", "crash narrative", "--out", out, "--mask", r"code \d", "--json"
+        "mask", reports, "--text", "crash narrative", "--out", out, "--mask", r"lane \d", "--json"
     )
     written = pd.read_csv(out, keep_default_na=False)
     assert written.to_dict("list") == {
@@ -51,7 +52,7 @@ def test_withheld_text_names_the_option_that_keeps_it(cli, reports, tmp_path):
 
 def test_a_dataframe_is_masked_without_a_file():
     assert (
-        mask(REPORTS, "Crash Narrative", mask="the van")["masked"][3] == "=1+1 rolled over, code 7."
+        mask(REPORTS, "Crash Narrative", mask="the van")["masked"][3] == "=1+1 rolled over, lane 7."
     )
 
 
@@ -65,3 +66,26 @@ def test_the_original_is_never_overwritten(reports):
     with pytest.raises(RoadriskError, match="replace the original"):
         mask(reports, "Crash Narrative", out=reports)
     assert reports.read_bytes() == before
+
+
+def test_a_file_without_rows_gives_only_the_header(cli, tmp_path):
+    (tmp_path / "none.csv").write_text("id,narrative\n")
+    cli("mask", tmp_path / "none.csv", "--text", "narrative", "--out", tmp_path / "out.csv")
+    assert list(pd.read_csv(tmp_path / "out.csv")) == [
+        "line",
+        "masked",
+        "stated_outcome",
+        "withheld",
+    ]
+
+
+def test_counts_and_order_hold_across_batches(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "BATCH_ROWS", 4)
+    texts = ["V1 hit a wall, killing the driver.", "No injuries.", "V1 hit a tree."] * 3
+    pd.DataFrame({"narrative": texts}).to_parquet(tmp_path / "many.parquet")
+    out = tmp_path / "out.parquet"
+    result = cli("mask", tmp_path / "many.parquet", "--text", "narrative", "--out", out, "--json")
+    counts = {"rows": 9, "stated_outcome": 6, "empty": 3, "withheld": 0}
+    assert json.loads(result.out) == counts | {"out": str(out)}
+    expected = ["V1 hit a wall.", "", "V1 hit a tree."] * 3
+    assert list(pd.read_parquet(out)["masked"].fillna("")) == expected
