@@ -29,7 +29,12 @@ def stored_bytes(store, request):
 def test_nothing_of_an_erased_incident_is_left_in_the_stores_bytes(store, request, monkeypatch):
     others = [crash(n, f"The car struck {n} cones.", v=1, road="urban") for n in range(2, 30)]
     theirs = [
-        crash("case-7731", "The car struck a zebrawood tree. Code purple.", v=1, road="marzipan"),
+        crash(
+            "case-7731",
+            "The car struck a zebrawood tree. Traffic was code purple.",
+            v=1,
+            road="marzipan",
+        ),
         crash("case-7731", "The car struck a quillwort hedge.", v=2, road="urban"),
     ]
     load(*others, *theirs, revision="v")
@@ -39,7 +44,7 @@ def test_nothing_of_an_erased_incident_is_left_in_the_stores_bytes(store, reques
         provider.rule = lambda request: echo if "quillwort" in str(request.texts) else None
         roadrisk.extract("d", model="openai/test", api_base=provider.url, name="llm", pack=5)
     answer_all(store, read=lambda text: {"factors": [text]})
-    load(*others, mask="Code purple")
+    load(*others, mask="code purple")
     roadrisk.snapshot("d", "first", extractor="llm")
     roadrisk.snapshot("d", "latest", horizon="all")
     before = stored_bytes(store, request)

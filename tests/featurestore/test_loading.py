@@ -124,7 +124,7 @@ def test_a_zone_that_would_double_the_reports_is_refused(sqlite_store):
 
 
 def test_a_new_pattern_leaves_only_the_texts_that_it_changed_unanswered(store, caplog):
-    rows = crash("a", "The car struck a tree. Code purple was declared."), crash("b", WALL)
+    rows = crash("a", "The car struck a tree. Traffic was code purple."), crash("b", WALL)
     load(*rows)
     answer_all(store)
     with caplog.at_level("INFO"):

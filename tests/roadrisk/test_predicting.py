@@ -62,7 +62,7 @@ def test_a_stated_outcome_does_not_move_a_prediction(trained):
     text = "The car left the road at speed, struck a tree and rolled over."
     plain, told = (
         roadrisk.predict("m", text=each)[CHANCES]
-        for each in (text, f"{text} The driver was killed. Code purple was declared.")
+        for each in (text, f"{text} The driver was killed. Traffic was code purple.")
     )
     pd.testing.assert_frame_equal(plain, told)
     gentle = roadrisk.predict("m", text="A car bumped the car ahead at low speed in a queue.")
