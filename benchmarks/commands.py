@@ -42,6 +42,7 @@ COMMANDS = {
     "sql, every row": f"sql '{ANSWERS}' --format csv",
     "import-answers": "import-answers d output.csv --as imported",
     "compare": "compare d builtin imported",
+    "compare --against": "compare d builtin --against injury_probability=lanes",
     "distill": "distill builtin --as student",
     "triage": "triage d --student builtin --teacher llm --as triaged",
     "join": "join d asked.csv --extractor builtin --out joined.parquet",

@@ -1,5 +1,7 @@
 """The command line: a thin layer over the workflows."""
 
+import atexit
+import gc
 import importlib
 import logging
 import pkgutil
@@ -23,6 +25,9 @@ def _send_notes_to_standard_error() -> None:
 
 
 def main() -> None:
+    # Searching the libraries' objects for cycles would take a quarter of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="roadrisk")
     except (RoadriskError, OSError) as error:
