@@ -70,8 +70,7 @@ def save_answers(db: Connection, extractor_id: int, new: Iterable[Answer]) -> No
 
 
 def tell_planner(store: Store, added: int) -> None:
-    """Postgres would otherwise take a new extractor to have one answer, until the table has grown
-    by a tenth, and go through all of a dataset's reports for each."""
+    """So that the next command's joins are planned for the answers that there are now."""
     if added >= _MANY:
         with suppress(StoreUnavailableError), store.write() as db:
             store.backend.analyze(db, answers)
@@ -91,10 +90,16 @@ def find_answers(
         }
         return kept | find_answers(store, teacher, (key for key in keys if key not in kept))
     query = select(answers.c.key, answers.c.fields, answers.c.is_crash, answers.c.seen).where(
-        answers.c.extractor_id == extractor.id, among(answers.c.key, keys)
+        _made_by(answers, extractor), among(answers.c.key, keys)
     )
     with store.read() as db:
         return {row.key: Answer(*row) for row in db.execute(query)}
+
+
+def _made_by(table: FromClause, extractor: StoredExtractor) -> ColumnElement[bool]:
+    """The subquery hides the id. Postgres takes one that its sample lacks to have a single answer,
+    and would go through them all for each key."""
+    return table.c.extractor_id == select(literal(extractor.id)).scalar_subquery()
 
 
 def key_of(report: FromClause, reads: Reads) -> ColumnElement[str]:
@@ -130,7 +135,7 @@ def _join(source: FromClause, key: ColumnElement[str], extractor: StoredExtracto
         )
         return Joined(teacher.source, *columns)
     found = answers.alias()
-    source = source.outerjoin(found, (found.c.extractor_id == extractor.id) & (found.c.key == key))
+    source = source.outerjoin(found, _made_by(found, extractor) & (found.c.key == key))
     name = cast(literal(extractor.name), Text)
     return Joined(source, found.c.fields, found.c.is_crash, found.c.seen, name)
 

@@ -33,7 +33,7 @@ def among_ids(db: Connection, id: ColumnElement[int], ids: Iterable[int]) -> Col
 def as_table(
     db: Connection, records: list[Any], types: Mapping[str, TypeEngine[Any]]
 ) -> FromClause:
-    """Dataclasses as rows, in their order, with the attributes in `types` as columns."""
+    """Dataclasses or dicts as rows, in their order, with the attributes in `types` as columns."""
     document = literal(orjson.dumps(records).decode())
     if db.dialect.name == "sqlite":
         record = func.json_each(document).table_valued("value").c.value

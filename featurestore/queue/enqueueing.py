@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, Subquery, case, false, func, insert, literal, select
+from sqlalchemy import Connection, Subquery, Text, case, false, func, insert, literal, select, true
 
-from featurestore.dialect import among, backend, insert_new
+from featurestore.dialect import backend, insert_new
+from featurestore.dialect.lists import as_table
 from featurestore.extractors import StoredExtractor
 from featurestore.keys import text_key
 from featurestore.queue.batches import Limits, State, change_batch, finish_batch, lock_work, reopen
@@ -50,11 +51,7 @@ def create_batch_of_texts(
     store: Store, extractor: StoredExtractor, texts: Collection[str], limits: Limits
 ) -> int:
     """Queue masked texts that belong to no dataset, for this process to work through."""
-    keyed = {text_key(text): text for text in texts}
-    rows = [{"extractor_id": extractor.id, "key": key, "text": t} for key, t in keyed.items()]
-    wanted = select(work.c.key, work.c.key.label("incident_id")).where(
-        work.c.extractor_id == extractor.id, among(work.c.key, keyed)
-    )
+    records = [{"key": text_key(text), "text": text} for text in dict.fromkeys(texts)]
     batch = {
         "extractor_id": extractor.id,
         "extractor": extractor.name,
@@ -64,8 +61,11 @@ def create_batch_of_texts(
     }
     with store.write() as db:
         lock_work(db, extractor.id)
-        db.execute(insert_new(db, work), rows)
-        return _open(db, batch, wanted.subquery(), len(keyed))
+        given = as_table(db, records, {"key": Text(), "text": Text()})
+        copies = select(literal(extractor.id), given).where(true())
+        db.execute(insert_new(db, work).from_select(["extractor_id", "key", "text"], copies))
+        wanted = select(given.c.key, given.c.key.label("incident_id"))
+        return _open(db, batch, wanted.subquery(), len(records))
 
 
 def _open(db: Connection, batch: dict[str, Any], wanted: Subquery, texts: int) -> int:
