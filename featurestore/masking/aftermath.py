@@ -10,18 +10,19 @@ from itertools import chain
 from typing import NamedTuple
 
 from featurestore.masking.clauses import Clause, split_clauses
-from featurestore.masking.english_outcomes import HINT, OUTCOME, RESPONDER
+from featurestore.masking.english_outcomes import HINT, OUTCOME, PAPERWORK, RESPONDER
 from featurestore.masking.english_words import (
     CIRCUMSTANCES,
-    COLLISION,
     EVENT,
     PERSON,
     PHYSICS,
     VEHICLE,
     VERB,
 )
+from featurestore.masking.grammar import GERUND
 from featurestore.masking.phrases import Phrases, either, words
 from featurestore.masking.scripts import HAN
+from featurestore.masking.seams import GAP
 from featurestore.masking.vocabulary import is_known, is_plain, names_a_thing
 
 _WHO = either(rf"""
@@ -35,15 +36,17 @@ _WHO = either(rf"""
     crews?|staff|personnel|those (?:involved|on board|inside)
     ^(?:all |the other )?(?:both|all|one|two|three|four|five|six|several|\d+) (?:of them )?{VERB}
 """)
-_NOT_A_PERSON = words(rf"""
+_NOT_A_PERSON = Phrases(
+    words(rf"""
     (?:driver|passenger)'?s?[ -](?:side|door|car|vehicle|van|front|rear|mirror|window
         |seat|compartment|pick-?up|drop[ -]?off)s?
     (?:the|each) other|other (?:\w+ )?(?:{VEHICLE}|lane|side)s?|(?-i:(?:Waymo|Aurora) Driver)
     (?:to|a|not|could) pass|i[ -]?\d+|subject {VEHICLE}|pedestrian (?:crossing|signal|island)
     i\.e|^(?:his|her|my|(?:the )?{PERSON}'s) (?:{VEHICLE}|bike|bicycle|scooter)
 """)
-_SOMEONE = Phrases(words(_WHO), unless=Phrases(_NOT_A_PERSON))
-_WORTH_A_LOOK = Phrases(rf"{words(_WHO)}|{HINT.pattern}")
+)
+_SOMEONE = Phrases(words(_WHO), unless=_NOT_A_PERSON)
+_WORTH_A_LOOK = Phrases(f"{words(_WHO)}|{HINT.pattern}|{PAPERWORK.pattern}", unless=_NOT_A_PERSON)
 # Plain words for what befalls a vehicle, which mean something else of a person.
 _BEFALLS = Phrases(
     words(r"""
@@ -54,13 +57,15 @@ _BEFALLS = Phrases(
         |seen (?:at|by))
     minor|moderate|severe|condition|bed|resting|(?:did|could)(?: not|n't) (?:move|walk|stand|get)
     (?:not|never|stopped) mov(?:ed?|ing)|unable to (?:move|walk|stand|get|exit|continue|drive|ride)
-    passed (?:at|on)
+    passed (?:at|on)|(?:was|were|is) (?:already )?gone
     (?:walk|climb|got|get)\w* (?:out|off|from|around)|(?:is|are|doing) well|issues?
+    hands?|legs?
     """),
     unless=Phrases(
         words(rf"""
     (?:(?:sustain|suffer|receiv)\w+ )?(?:\w+ ){{0,2}}damage|(?:received|given) a (?:citation|ticket)
     driven by|pulled over|found (?:at fault|to)|{VEHICLE}(?: \d)? was \w+|(?:skid|tire|yaw) marks
+    hands? (?:side|lane|shoulder|turn|bend|curve|off|on)
     """)
     ),
 )
@@ -82,6 +87,7 @@ _DRIVING = Phrases(
     """)
 )
 _A_VEHICLE = Phrases(words(rf"{VEHICLE}s?|avs?|shuttle|trailer|tractor|bike|bicycle|scooter"))
+_IN_A_CRASH = Phrases(words(r"(?:was|were|been|involved) in an? (?:\S+ ){0,3}(?:collision|crash)"))
 _CRASH = Phrases(rf"{EVENT.pattern}|{words('crash|collision|accident|wreck|smash')}")
 _VERB = Phrases(
     words(rf"""
@@ -102,7 +108,8 @@ _SECOND_STATEMENT = re.compile(
 )
 _LONGEST_SUBJECT = 100  # Each clause that shares it reads it again.
 _WHO_WORDS = ("who", "whom")
-_LOOKS_BACK = ("when", "after", "as", "while", "because", "since", "due to", "as a result of")
+_BECAUSE = ("because", "since", "due to", "as a result of", "resulting from")
+_LOOKS_BACK = ("when", "after", "as", "while", *_BECAUSE)
 
 
 class Setting(NamedTuple):
@@ -115,8 +122,10 @@ class Setting(NamedTuple):
 
 
 def worth_a_look(text: str) -> bool:
-    """Most narratives have nothing to judge, and this spares them the rest."""
-    return not is_known(text) or _WORTH_A_LOOK.occur_in(text)
+    """Most text has nothing to judge, and this spares it the rest."""
+    if GAP in text or not is_known(text):
+        return True
+    return _WORTH_A_LOOK.occur_in(text) or OUTCOME.occur_in(text)
 
 
 def settings(sentences: list[str], covered: bool) -> Iterator[Setting]:
@@ -153,7 +162,7 @@ def may_tell_aftermath(sentence: str, setting: Setting) -> bool:
 def split_statements(sentence: str) -> Iterator[Clause]:
     """Its clauses, split again where one runs on: "the cyclist who was hit | is on the mend"."""
     for clause in split_clauses(sentence):
-        events = EVENT.spans(clause.text)
+        events = _SECOND_STATEMENT.search(clause.text) and EVENT.spans(clause.text)
         if events and (second := _SECOND_STATEMENT.search(clause.text, events[-1][1])):
             yield clause._replace(text=clause.text[: second.start()])
             yield Clause(" ", "", clause.text[second.end() :])
@@ -204,8 +213,9 @@ def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
     has_verb = _VERB.occur_in(text)
     if RESPONDER.occur_in(subject):
         return True
-    by_a_vehicle = _A_VEHICLE.occur_in(subject) and (has_verb or _NO_SUBJECT.match(text))
-    if not by_a_person and (by_a_vehicle or COLLISION.occur_in(text)):
+    # A participle may tell what the vehicle did to someone: "triggering a panic attack".
+    by_a_vehicle = has_verb and _A_VEHICLE.occur_in(subject) and not GERUND.match(text)
+    if not by_a_person and (by_a_vehicle or _IN_A_CRASH.occur_in(text)):
         return names_one and HINT.occur_in(text)
     personal = by_a_person or names_one
     if HINT.occur_in(text) or (personal and _BEFALLS.occur_in(text)):
@@ -219,10 +229,11 @@ def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
     if personal or (wary and has_verb):
         return True
     if has_verb:  # A subject in unknown words may well be a person.
-        return not (told or names_a_thing(subject) or (is_plain(subject) and _describes(text)))
+        is_physical = is_plain(subject) and _describes(text.removeprefix(subject))
+        return not (told or is_physical or (names_a_thing(subject) and not GERUND.match(text)))
     # What has no verb opens a sentence or adds to a list, unless it is a note in shorthand.
     belongs = clause.word or _CONTINUES.match(text) if clause.mark else told
-    return not (belongs or names_a_thing(text) or _describes(text))
+    return not (belongs or _describes(text) or (clause.mark and names_a_thing(text)))
 
 
 def _describes(text: str) -> bool:

@@ -17,7 +17,7 @@ _JOINT = re.compile(
     r"|(?P<mark>[,;:](?!\d) ?|[，；]| ?[–—] ?| --? | ?// ?| [/|] | )"
     r"(?:(?P<word>(?:and|but|however|although|though|yet|while|when|after|before|because|until|where"
     r"|since|who|whom|whose|which|during which|for which|in which|that|then(?<!was then)|so"
-    r"|as(?! a result| well)|as well as|due to|as a result of|&),?) "
+    r"|as(?! a result| well)|as well as|due to|as a result of|resulting from|&),?) "
     r"|(?<=[,;:–—/|-] )(?<!\w/ )|(?<=[,;:，；–—/])"
     r"|(?=(?:killing|injuring|causing|resulting|leaving|sending|sustaining|suffering|requiring"
     r"|prompting|necessitating|claiming|costing|inflicting|aggravating|rendering) ))"

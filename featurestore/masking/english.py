@@ -45,7 +45,8 @@ _LEAD_UP = re.compile(
     r"(?: (?:with|w/o?|without|no|not|n?or|an?|the|any|of|in|to|for|was|were|is|had|has|been|\d+"
     r"|one|two|three|minor|serious|severe|major|moderate|slight|poss\w*|susp\w*|apparent|visible"
     r"|reported|multiple|later|\w+ly|sustain\w+|suffer\w+|receiv\w+|taken|there|neck|back|head"
-    r"|refused|declined|est\w*\.?|about|approx\w*|over|at|worth)(?![^ /-]))*+[ /-]*$",
+    r"|refused|declined|est\w*\.?|about|approx\w*|over|at|worth"
+    r"|hard|enough|give|gave|giving|cause|leave)(?![^ /-]))*+[ /-]*$",
     re.I,
 )
 _IN_A_CRASH = re.compile(
@@ -67,7 +68,7 @@ def remove_outcomes(text: str, covered: bool) -> tuple[str, bool]:
 
     In a language that is not `covered`, unknown words prove nothing, and only named outcomes go.
     """
-    if not (aftermath.worth_a_look(text) or _names_an_outcome(text) or PAPERWORK.occur_in(text)):
+    if not aftermath.worth_a_look(text):
         return text, False
     sentences = list(split_sentences(text))
     results = map(_mask_sentence, sentences, aftermath.settings(sentences, covered))
@@ -81,6 +82,8 @@ def _names_an_outcome(text: str) -> bool:
 
 @lru_cache(maxsize=4096)  # Reports from one source share many of their sentences.
 def _mask_sentence(sentence: str, setting: aftermath.Setting) -> tuple[str, bool]:
+    if not aftermath.worth_a_look(sentence):
+        return sentence, False
     named, paperwork = _names_an_outcome(sentence), PAPERWORK.occur_in(sentence)
     if not (named or paperwork or aftermath.may_tell_aftermath(sentence, setting)):
         return sentence, False

@@ -78,6 +78,8 @@ _OUTCOMES = words(rf"""
     (?:full|square|him|her) in the (?:gut|{_BODY})|los(?:es?|t|ing) (?:\w+ )?(?:leg|arm|limb|eye)s?
     only (?:the |both )?(?:vehicles?|cars?) (?:was|were) damaged|\d (?:red|yellow|green)s?,? \d \w+
     damage was (?:limited|confined) to (?:the )?(?:vehicles|property)
+    (?:hit|blow|knock|bump)s? to the {_BODY}|(?:nerve|organ|muscle|tissue|lung|liver) damage
+    checked and cleared|panic attacks?|overnight stay|for observation|hearse
     # Police and ambulance shorthand, and the KABCO letters.
     gcs|a&ox?\d?|(?:neg|pos|no|with|brief) loc|fx|lacs? to|bls|als|ama|tot (?:medic|ems)\w*|ksi
     (?:signed|pt|patient) refusals?|10-(?:7|52)|11-?4[14] (?:rolling|enrt|req\w*)
@@ -265,7 +267,8 @@ HINT = Phrases(
     (?:felt|feels?|feeling) (?:\w+ )?(?:good|well|bad|weak|off|better|worse)|pregnan\w+
     physically (?:fine|ok\w*|well|affected|sound|\w*harmed)|affected physically
     (?:his|her|their|good|ill) health|redness|(?:slight|minor) grazing|suffering|harm
-    (?:remained|lying|lay|laying|stayed|was) (?:\w+ )?on the ground|motionless|impaled|grazes
+    (?:remained|lying|lay|laying|stayed|was) (?:\w+ )?on the (?:ground|pavement|floor)
+    motionless|impaled|grazes|complaints?|worst of it
     rehab\w*|slumped|collapsed at
     alive|(?:got|stood|get|stand) (?:back )?up|(?:not|n't) make it|recover(?:y|ing)|prognosis|vitals
     # Remedies, and those who bring them.

@@ -25,6 +25,7 @@ _COLLIDES = rf"""
         |careered|glanced|bounced|tipped) (?:into|over|off|through|under)|wrapped around|doored
     (?:crushed|lodged|wedged|dragged|sandwiched) (?:by|between|under|beneath|against)|capsiz\w+
     (?:brushed|clipped|tapped|grazed|scraped|bumped|touched|caught) by|cannon\w+|side-?slap\w+
+    scuffed|demolish\w+|flatten\w+|(?:low|high)-?sided|tumbled over|came off (?:his|her|the)
     eject\w+|thrown|knock\w+
     bump(?:ed|ing)|mv[aci]|in an? (?:\S+ ){{0,3}}(?:collision|crash)
     (?:collision|crash|accident) (?:with|between|involving)|left the (?:road\w*|highway|carriageway)
@@ -44,6 +45,7 @@ _NOT_AN_EVENT = Phrases(
     (?:following|from|by) (?:the )?air ?bags? deploy\w+
     involved in the|{PERSON} (?:of|in|from) (?:the |an? )?(?:other |second )?{VEHICLE}
     (?:exited|exiting) (?:the|his|her|their) (?:\w+ )?(?:{VEHICLE}|av)|wind (?:was )?knocked
+    impacted by the (?:crash|collision|incident|accident)|took a (?:hit|knock)
     knocked out|(?:walking|moving) around|(?:un)?able to (?:move|drive)|passed out
     pulled (?:over|out of the wreck\w*|from|free|a muscle)
     """)

@@ -74,20 +74,20 @@ access adjacent afternoon air airbag angle area assist axis backseat backward ba
 belt bidirectional block body bottom bound box business button cabin ccw center centre chain city
 clock clockwise cm computer condition counter counterclockwise country county cover curvature cw
 dash dashboard data day degree desert diagonal direction directional downhill downward east
-eastbound easterly eastern eastward eb end equipment evening farm feature feet fleet floor forward
-frame front frontal ft glass ground guy handle head height helmet horizontal hour house ice inch
-inner km kph lateral left lefthand leftmost lf light line link load location longitudinal lot lower
-lr lt mail manual meter metre mid middle mile minute mode moment morning mph nb ne nearside night
-north northbound northeast northeastbound northeasterly northeastern northerly northern northward
-northwest northwestbound northwesterly northwestern nw offset offside oncoming opposite orientation
-outer parallel park part patch perpendicular pipe place plate point power property proximity
-quadrant quarters rack rear rearward region remote residence rf right righthand rightmost roadside
-row rr rt safety sb scene school screen se seat seatbelt seconds section self shop shoulder side
-sideways site size smoke south southbound southeast southeastbound southeasterly southeastern
-southerly southern southward southwest southwestbound southwesterly southwestern space spot st
-station step store stretch surrounding sw system telephone test time toll top town uphill upper
-upright upside upward version vertical vicinity water way wb west westbound westerly western
-westward wind
+eastbound easterly eastern eastward eb end equipment ev evening farm feature feet fleet floor
+forward frame front frontal ft glass ground guide guy hand handle head height helmet horizontal
+hour house hov ice inch inner km kph lateral left lefthand leftmost leg lf light line link load
+location longitudinal lot lower lr lt mail manual meter metre mid middle mile minute mode moment
+morning mph nb ne nearside night north northbound northeast northeastbound northeasterly
+northeastern northerly northern northward northwest northwestbound northwesterly northwestern nw
+offset offside oncoming opposite orientation outer parallel park part patch perpendicular pipe
+place plate point power property proximity quadrant quarters rack rear rearward region remote
+residence rf right righthand rightmost roadside row rr rt safety sb scene school screen se seat
+seatbelt seconds section self service shop shoulder side sideways site size smoke south southbound
+southeast southeastbound southeasterly southeastern southerly southern southward southwest
+southwestbound southwesterly southwestern space spot st station step store stretch surrounding sw
+system telephone test time toll top town uphill upper upright upside upward version vertical
+vicinity water way wb west westbound westerly western westward wind wise
 """
 _WHAT_HAPPENS = """
 abort accelerate acceleration accident accommodate act action activate adjoin adjust advance
@@ -102,59 +102,59 @@ deployment descend destroy detach detect disable disconnect disengage disengagem
 dismount displace display distance divide dmg drag drift drive driven drop dropoff drove dug eject
 elect elude emerge enable enclose encounter encroach encroachment engage engagement engulf entangle
 enter equip evade evasive event exceed execute exit explode extend face fail failure fall fallen
-fell finish fire fishtail flame flash fled flee flew flip flow follow force fty function gap gave
-gesture get give given glance go gone got graze halt hang happen haul held hit hold honk hydroplane
-ignite impact incident include increase initiate inspect inspection intend intent intention
-interrupt intersect intervene intrude intrusion investigate investigation involve jackknife jaywalk
-jerk join jump keep kept kick knock land launch lead leak lean leave led let lift limit locate lock
-lodge lose loss lost lurch made maintain make malfunction maneuver manoeuvre meet merge met miss
-mitigate momentum monitor motion mount move movement mva mvc navigate negotiate nudge occupy occur
-offset open operate operation oppose overcorrect override overrode overshoot overtake overtook
-overturn pace pack pass pave perform pick pile pileup pin plan plow plunge poi position precede
-predict preparation prepare press prevent proceed process project propel protrude provide pull
-pullover push put queue race raise ram ran rate reach react reaction realign rebound receive
-redirect reduce reenter register remain resolve respond rest result resume retain retrieve return
-rev reveal reverse ridden ride rip rode roll rollover rotate rotation run rupture sank sat scatter
-scrape scratch scuff select send sent separate separation sequence set share shatter shear shift
-shove sideswipe sit situate skid slam slap slid slide slip slow smash snap span sped speed spill
-spin split spun stack stall stand start stay steer stood stop straddle strike struck stuck submerge
-suffer support sustain sway swerve swing swipe switch swung tailgate take taken tap threw thrown
-tilt tip took topple tore torn total touch tow traction trajectory transition trap travel traverse
-trip try tumble turn unload unlock uproot use vault veer wait walk weave wedge went widen wobble
-work wrap wreck yaw yield
+fell fill finish fire fishtail flame flash fled flee flew flip flow follow force fty function gap
+gave gesture get give given glance go gone got graze halt hang happen haul held hit hold honk
+hydroplane ignite impact incident include increase initiate inspect inspection intend intent
+intention interrupt intersect intervene intrude intrusion investigate investigation involve
+jackknife jaywalk jerk join jump keep kept kick knock land launch lead leak lean leave led let lift
+limit locate lock lodge lose loss lost lurch made maintain make malfunction maneuver manoeuvre meet
+merge met miss mitigate momentum monitor motion mount move movement mva mvc navigate negotiate
+nudge occupy occur offset open operate operation oppose overcorrect override overrode overshoot
+overtake overtook overturn pace pack pass pave perform pick pile pileup pin plan plow plunge poi
+position precede predict preparation prepare press prevent proceed process project propel protrude
+provide pull pullover push put queue race raise ram ran rate reach react reaction realign rebound
+receive redirect reduce reenter register relate remain replace resolve respond rest result resume
+retain retrieve return rev reveal reverse ridden ride rip rode roll rollover rotate rotation run
+rupture sank sat scatter scrape scratch scuff select send sent separate separation sequence set
+share shatter shear shift shove sideswipe sit situate skid slam slap slid slide slip slow smash
+snap span spark sped speed spill spin split spun stack stall stand start stay steer stood stop
+straddle strike struck stuck submerge suffer support sustain sway swerve swing swipe switch swung
+tailgate take taken tap threw thrown tilt tip took topple tore torn total touch tow traction
+trajectory transition trap travel traverse trip try tumble turn unload unlock uproot use vault veer
+wait walk weave wedge went widen wobble work wrap wreck yaw yield
 """
 _WHY_AND_HOW = """
 abandoned aboard abrupt according active actual add additional admit adverse advise aggressive
 agree agricultural ahead alcohol alcoholic allege allegedly always amber amount anomaly apparent
 appear appropriate approximate arrest asleep assume attention attentive auxiliary available aware
-bac backup bad beer believe big black blind blinded blue brief bright brown buckle busy call
-cannabis careless caution cell certain charge check cigarette circumstance citation cite claim
-closer clothing coffee color combination commercial commute compact complex confidential confirm
-constant contain continuous cosmetic cough current decision decorative dedicate deep dense deny
-describe designate destination detection determine device diameter different direct distract
+bac backup bad barb beer believe big black blind blinded blue brief bright brown buckle busy call
+cannabis careless caution cell certain channelized charge check cigarette circumstance citation
+cite claim closer clothing coffee color combination commercial commute compact complex confidential
+confirm constant contain continuous cosmetic cough current decision decorative dedicate deep dense
+deny describe designate destination detection determine device diameter different direct distract
 distraction doze drank drink drivable drove drowsy drug drunk dui dwi early eat electric electrical
 elevate empty entire errand error essential eventual evidence exchange expect explain extensive
-external factor far farther fast fatigue fault final find fix flat flush food footage found fresh
-full fully further general gentle gps gradual gray green grey hard hazard hear heard heavy high
-higher hurry ignore illegal immediate impair impairment improper inattention inattentive indicate
-inexperience influence information initial input insufficient insurance intoxicate issue knew know
-large larger late law lawful learn legal length level licence license like likely little local log
-long look loose low main major manner map marijuana mark marking material maximum medium mention
-minimal minor misjudge mistake mistook moderate momentarily momentary mostly motorized music narrow
-navigation nearest nearly negative new nod normal note notice nowhere number numerous obscure
-observe obstruct occlude onboard orange order original ornamental partial partly pattern pending
-perceive permit phone photo photograph physical piece poor portion positive possible possibly
-posted present previous primarily primary priority private prohibit prompt proper protect public
-purpose pursuit quick rapid rather read realise realize reason recall reckless record red redacted
-reflective remember report reportedly respective response restrain review room rough round routine
-rush said saw say secondary see seem seemingly seen series severe shallow shape sharp short shortly
-show significant silver simultaneous siren situation sleep slight slower small smaller sneeze
-sobriety soft solid standard state statement stationary steady steep stolen straight subject
-subsequent successful sudden sufficient supervise suspect suspend talk tall tape telematics tell
-temporary text thick thin think thought ticket tight tire told trip type ultimate unable unattended
-unavoidable unaware unbelted unbuckled unclear uncontrolled undivided undrivable unexpected
-unfamiliar unidentified uninsured uninvolved unknown unlicensed unmarked unoccupied unpaved
-unprotected unrelated unrestrained unsafe unsure upcoming vacant various video view violate
+external factor far farther fashion fast fatigue fault final find fix flat flush food footage found
+fresh full fully further general gentle gps gradual gray green grey group hard hazard hear heard
+heavy high higher hurry ignore illegal immediate impair impairment improper inattention inattentive
+indicate inexperience influence information initial input insufficient insurance intoxicate iron
+issue knew know large larger late law lawful learn legal length level licence license like likely
+little local log long look loose low main major manner map marijuana mark marking material maximum
+medium mention minimal minor misjudge mistake mistook moderate momentarily momentary mostly
+motorized music narrow navigation nearest nearly negative new nod normal note notice nowhere number
+numerous obscure observe obstruct occlude onboard orange order original ornamental partial partly
+pattern pending perceive permit phone photo photograph physical piece poor portion positive
+possible possibly posted present previous primarily primary priority private prohibit prompt proper
+protect public purpose pursuit quick rapid rather read realise realize reason recall reckless
+record red redacted reflective remember report reportedly respective response restrain review room
+rough round routine rush said saw say secondary see seem seemingly seen series severe shallow shape
+sharp short shortly show significant silver simultaneous siren situation sleep slight slower small
+smaller sneeze sobriety soft solid spare standard state statement stationary steady steep stolen
+straight subject subsequent successful sudden sufficient supervise suspect suspend talk tall tape
+telematics tell temporary text thick thin think thought ticket tight tire told trip type ultimate
+unable unattended unavoidable unaware unbelted unbuckled unclear uncontrolled undivided undrivable
+unexpected unfamiliar unidentified uninsured uninvolved unknown unlicensed unmarked unoccupied
+unpaved unprotected unrelated unrestrained unsafe unsure upcoming vacant various video view violate
 violation visible vulnerable warn watch wear well white wide wild wore worn wrong wrought xxx
 yellow
 """
