@@ -58,6 +58,7 @@ def main() -> None:
     print(f"{'narratives':20}{'rows':>9}{'characters':>12}{'µs each':>9}{'a second':>10}")
     for name, texts in corpora(options.rows, options.data):
         seconds(masker, texts[:200])  # Patterns are compiled on first use.
+        texts = texts[200:]  # Their sentences are now remembered.
         each = seconds(masker, texts) / len(texts)
         length = sum(map(len, texts)) / len(texts)
         print(f"{name:20}{len(texts):9,}{length:12,.0f}{each * 1e6:9.0f}{1 / each:10,.0f}")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from featurestore.masking.clauses import Clause, split_clauses
 from featurestore.masking.english_outcomes import HINT, OUTCOME, PAPERWORK, RESPONDER
+from featurestore.masking.english_people import BEFALLS, DRIVING, NOT_A_PERSON, SOMEONE, WHO
 from featurestore.masking.english_words import (
     CIRCUMSTANCES,
     EVENT,
@@ -20,72 +21,12 @@ from featurestore.masking.english_words import (
     VERB,
 )
 from featurestore.masking.grammar import GERUND
-from featurestore.masking.phrases import Phrases, either, words
+from featurestore.masking.phrases import Phrases, words
 from featurestore.masking.scripts import HAN
 from featurestore.masking.seams import GAP
 from featurestore.masking.vocabulary import is_known, is_plain, names_a_thing
 
-_WHO = either(rf"""
-    {PERSON}|(?:every|no|any|some)[ -]?(?:one|body)|none|neither|famil(?:y|ies)|relatives?|friends?
-    avts?|specialists?|attendants?|bystanders?|passers?-?by|\d+-year-old|baby|infant|toddler|kids?
-    teenagers?|pensioners?|students?|pupils?|bikers?|claimants?|(?:grand)?(?:mother|father)|wife
-    husband|son|daughter|pair|couple|lady|gentleman|youths?|juveniles?|adults?|cas|ip|him|his|her
-    i|me|my|we|(?:him|her|my)self|themselves|brother|sister|mum|mom|dad|spouse|partner|companion
-    pillion|jogger|runner|walker|trucker|youngsters?|residents?|guests?|clients?|colleague|guy
-    (?:co-?)?pilot|subjects?|subj|owner|plaintiffs?|insured|insd|clmt|caller|technician
-    crews?|staff|personnel|those (?:involved|on board|inside)
-    ^(?:all |the other )?(?:both|all|one|two|three|four|five|six|several|\d+) (?:of them )?{VERB}
-""")
-_NOT_A_PERSON = Phrases(
-    words(rf"""
-    (?:driver|passenger)'?s?[ -](?:side|door|car|vehicle|van|front|rear|mirror|window
-        |seat|compartment|pick-?up|drop[ -]?off)s?
-    (?:the|each) other|other (?:\w+ )?(?:{VEHICLE}|lane|side)s?|(?-i:(?:Waymo|Aurora) Driver)
-    (?:to|a|not|could) pass|i[ -]?\d+|subject {VEHICLE}|pedestrian (?:crossing|signal|island)
-    i\.e|^(?:his|her|my|(?:the )?{PERSON}'s) (?:{VEHICLE}|bike|bicycle|scooter)
-""")
-)
-_SOMEONE = Phrases(words(_WHO), unless=_NOT_A_PERSON)
-_WORTH_A_LOOK = Phrases(f"{words(_WHO)}|{HINT.pattern}|{PAPERWORK.pattern}", unless=_NOT_A_PERSON)
-# Plain words for what befalls a vehicle, which mean something else of a person.
-_BEFALLS = Phrases(
-    words(r"""
-    sustain\w*|suffer\w*|receiv\w+|(?:a|some|small|few|with) (?:\w+ )?(?:cut|bump|knock|mark|burn
-        |scrape|scratch|graze)e?s?|cuts|bumps|marks|burns|scrapes|burn(?:ed|t)|broken?|crushed
-    (?:was|were|been|being|be|got) (?:\w+ )?(?:taken|carried|driven|brought|sent|moved|lifted|pulled
-        |cut|cleared|checked|kept|held|given|loaded|boarded|found|picked|rushed|admitted|lost
-        |seen (?:at|by))
-    minor|moderate|severe|condition|bed|resting|(?:did|could)(?: not|n't) (?:move|walk|stand|get)
-    (?:not|never|stopped) mov(?:ed?|ing)|unable to (?:move|walk|stand|get|exit|continue|drive|ride)
-    passed (?:at|on)|(?:was|were|is) (?:already )?gone
-    (?:walk|climb|got|get)\w* (?:out|off|from|around)|(?:is|are|doing) well|issues?
-    hands?|legs?
-    """),
-    unless=Phrases(
-        words(rf"""
-    (?:(?:sustain|suffer|receiv)\w+ )?(?:\w+ ){{0,2}}damage|(?:received|given) a (?:citation|ticket)
-    driven by|pulled over|found (?:at fault|to)|{VEHICLE}(?: \d)? was \w+|(?:skid|tire|yaw) marks
-    hands? (?:side|lane|shoulder|turn|bend|curve|off|on)
-    """)
-    ),
-)
-# What people do at the wheel or on the road, which vouches for a clause with an unusual word.
-_DRIVING = Phrases(
-    words(r"""
-    steer\w*|brak(?:ed?|es|ing)|accelerat\w+|travel+ing|proceed\w+|yield\w*|merg\w+|revers(?:ed|ing)
-    chang\w+ lanes|lane change|overt(?:ook|aking)|(?:left|right|u)[ -]turn|(?:dis)?engag\w+
-    (?:manual|conventional) (?:mode|control)|pull\w+ (?:over|out in)|(?:north|south|east|west)bound
-    mph|km/h|speeding|(?:red|green|yellow|amber) (?:light|signal|arrow)|stop sign|right[ -]of[ -]way
-    crosswalk|intersection|(?:not|n't|never) (?:see|notice|wearing)|distract\w+|asleep at|cited
-    (?:before|prior to) (?:the )?(?:crash|collision|impact|contact)|medical (?:episode|event)
-    (?:was|were|been) (?:crossing|riding|driving|cycling|turning|backing|following|texting|stopped)
-    (?:walking|standing|running) (?:in|along|across) the (?:road\w*|street|lane)|unable to avoid
-    signs of impairment|breath(?:aly[sz]\w+| test)|sobriety|alcohol|drunk|intoxicat\w+|autopilot
-    cruise control|(?:collision|departure) (?:warning|alert|chime)
-    assist(?:ance)? (?:system|feature)|autonom\w+|honk\w+|horn|hazard lights
-    (?:took|taking) (?:over|control)
-    """)
-)
+_WORTH_A_LOOK = Phrases(f"{words(WHO)}|{HINT.pattern}|{PAPERWORK.pattern}", unless=NOT_A_PERSON)
 _A_VEHICLE = Phrases(words(rf"{VEHICLE}s?|avs?|shuttle|trailer|tractor|bike|bicycle|scooter"))
 _IN_A_CRASH = Phrases(words(r"(?:was|were|been|involved) in an? (?:\S+ ){0,3}(?:collision|crash)"))
 _CRASH = Phrases(rf"{EVENT.pattern}|{words('crash|collision|accident|wreck|smash')}")
@@ -152,7 +93,7 @@ def _ambulance_crashed(sentences: list[str]) -> bool:
 
 
 def may_tell_aftermath(sentence: str, setting: Setting) -> bool:
-    if _SOMEONE.occur_in(sentence) or HINT.occur_in(sentence):
+    if SOMEONE.occur_in(sentence) or HINT.occur_in(sentence):
         return True
     if setting.crashed:
         return not is_plain(sentence)
@@ -163,7 +104,8 @@ def split_statements(sentence: str) -> Iterator[Clause]:
     """Its clauses, split again where one runs on: "the cyclist who was hit | is on the mend"."""
     for clause in split_clauses(sentence):
         events = _SECOND_STATEMENT.search(clause.text) and EVENT.spans(clause.text)
-        if events and (second := _SECOND_STATEMENT.search(clause.text, events[-1][1])):
+        second = events and _SECOND_STATEMENT.search(clause.text, events[-1][1])
+        if second and not OUTCOME.occur_in(clause.text):
             yield clause._replace(text=clause.text[: second.start()])
             yield Clause(" ", "", clause.text[second.end() :])
         else:
@@ -204,12 +146,12 @@ def _doubt_before(text: str, subject: str, told: bool, has_a_crash: bool) -> boo
     if HINT.occur_in(text):
         return True
     is_a_lead = has_a_crash and _VERB.occur_in(text) and not names_a_thing(subject + text)
-    return (is_a_lead or _SOMEONE.occur_in(subject)) and not (told or is_plain(text))
+    return (is_a_lead or SOMEONE.occur_in(subject)) and not (told or is_plain(text))
 
 
 def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
     text = clause.text
-    by_a_person, names_one = _SOMEONE.occur_in(subject), _SOMEONE.occur_in(text)
+    by_a_person, names_one = SOMEONE.occur_in(subject), SOMEONE.occur_in(text)
     has_verb = _VERB.occur_in(text)
     if RESPONDER.occur_in(subject):
         return True
@@ -218,13 +160,13 @@ def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
     if not by_a_person and (by_a_vehicle or _IN_A_CRASH.occur_in(text)):
         return names_one and HINT.occur_in(text)
     personal = by_a_person or names_one
-    if HINT.occur_in(text) or (personal and _BEFALLS.occur_in(text)):
+    if HINT.occur_in(text) or (personal and BEFALLS.occur_in(text)):
         return True
     if is_plain(" " + text if clause.mark else text):
         is_statement = personal and (has_verb or not clause.mark)
-        return is_statement and not (told or _describes(text) or _DRIVING.occur_in(text))
+        return is_statement and not (told or _describes(text) or DRIVING.occur_in(text))
     # How someone fared comes last: "the driver of the southbound car could not be roused".
-    if (driving := _DRIVING.spans(text)) and is_plain(text[driving[-1][1] :]):
+    if (driving := DRIVING.spans(text)) and is_plain(text[driving[-1][1] :]):
         return False
     if personal or (wary and has_verb):
         return True

@@ -171,7 +171,7 @@ def _judge(clause: Clause, is_aftermath: bool) -> Iterator[tuple[Clause, bool]]:
         yield clause, paperwork or (GAP in text and not PHYSICS.occur_in(text))
         return
     head, tail = (text[: spans[0][0]], text[spans[-1][1] :]) if spans else ("", text)
-    if COLLISION.occur_in(head):
+    if COLLISION.occur_in(_ASIDE.sub("", head)):
         head = head[:-120] + _LEAD_UP.sub("", head[-120:], count=1)
         yield clause._replace(text=head), False
         clause = Clause(" ", "", text[len(head) :].lstrip())

@@ -4,7 +4,7 @@ import re
 
 from featurestore.masking.clauses import Clause
 from featurestore.masking.english_outcomes import OUTCOME
-from featurestore.masking.english_words import PERSON, PHYSICS, VERB
+from featurestore.masking.english_words import COLLISION, PERSON, PHYSICS, VERB
 from featurestore.masking.phrases import Phrases, words
 from featurestore.masking.seams import GAP
 from featurestore.masking.vocabulary import is_plain
@@ -26,6 +26,7 @@ _CAUSES = re.compile(
 )
 _NEGATED_ITEM = re.compile(r"(?:or )?(?:\w+ )?(?:damage|air ?bag|tow)\S*(?: \w+s)?$", re.I)
 _SUBORDINATE = re.compile(r"(?:after|when|while|as|although|though|because) (?!\w+ing\b)", re.I)
+_PREAMBLE = re.compile(r"(?:after|while|upon|before) \w+ing\b", re.I)
 _DAMAGE = re.compile(r"(?!the |no |there )(?:\w+ ){0,2}damages?(?: to |$)", re.I)
 _SOMEONE = Phrases(words(rf"{PERSON}|one|both|all"))
 
@@ -38,6 +39,8 @@ def stand_alone(clauses: list[Clause], following: Clause) -> list[Clause]:
     opening = _SUBORDINATE.match(clauses[0].text)
     if opening and not any("," in clause.mark for clause in clauses):
         return [Clause("", "", clauses[0].text[opening.end() :]), *clauses[1:]]
+    if len(clauses) == 1 and _PREAMBLE.match(first := clauses[0].text):
+        return clauses if COLLISION.occur_in(first) else []  # "After stopping, ..."
     if not _STARTS_WITH_VERB.match(following.text):
         return clauses
     for number, clause in enumerate(clauses):
