@@ -40,6 +40,7 @@ _NO_SUBJECT = re.compile(rf"(?:(?:then|later|now|also|\w+ly) )?(?:{_VERB.pattern
 _SUBJECT = re.compile(rf"(?:\S+ ){{1,20}}?(?={_VERB.pattern})")
 _QUALIFIER = re.compile(r"(?<=\w{3}) (?:in|on|with|from|carrying|operating) .*", re.I)
 _CONTINUES = re.compile(r"(?:an?|the|two|some|several|its|in|on|at|near|through|\S+$)\b", re.I)
+_DAMAGED = re.compile(r"\b(?:damaged|sustained damage|towed|a tow)\b", re.I)
 _UNDER_WAY = re.compile(r"(?:^|\b(?:was|were|been) )\w+ing\b", re.I)
 _SECOND_STATEMENT = re.compile(
     r" (?=(?:is|are|was|were|has|remains?|will|never|could|needs) )"
@@ -48,6 +49,7 @@ _SECOND_STATEMENT = re.compile(
     re.I,
 )
 _LONGEST_SUBJECT = 100  # Each clause that shares it reads it again.
+_ADDS = ("and", "but", "although", "though", "however")
 _WHO_WORDS = ("who", "whom")
 _BECAUSE = ("because", "since", "due to", "as a result of", "resulting from")
 _LOOKS_BACK = ("when", "after", "as", "while", *_BECAUSE)
@@ -131,6 +133,8 @@ def tell_aftermath(clauses: list[Clause], setting: Setting, wary: bool) -> list[
         elif not of_the_crash[n]:
             verdicts[n] = _doubt_before(clause.text, subjects[n], told, setting.has_a_crash)
         told = told or of_the_crash[n] or (not verdicts[n] and _describes(clause.text))
+        if n and clause.word.lower() in _ADDS and _VERB.occur_in(clauses[n - 1].text):
+            told = told and _shares_its_subject(clause.text)
     for n in range(1, len(clauses)):
         # Around a named outcome the sentence is mended. Here there is too little to go by.
         if verdicts[n - 1] and not (of_the_crash[n] or OUTCOME.occur_in(clauses[n - 1].text)):
@@ -156,26 +160,36 @@ def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
     if RESPONDER.occur_in(subject):
         return True
     # A participle may tell what the vehicle did to someone: "triggering a panic attack".
-    by_a_vehicle = has_verb and _A_VEHICLE.occur_in(subject) and not GERUND.match(text)
-    if not by_a_person and (by_a_vehicle or _IN_A_CRASH.occur_in(text)):
+    by_a_thing = has_verb and not (by_a_person or GERUND.match(text)) and _is_a_thing(subject)
+    by_a_vehicle = by_a_thing and _A_VEHICLE.occur_in(subject)
+    if by_a_vehicle and not names_one:
+        return False
+    if not by_a_person and _IN_A_CRASH.occur_in(text):
         return names_one and HINT.occur_in(text)
     personal = by_a_person or names_one
-    if HINT.occur_in(text) or (personal and BEFALLS.occur_in(text)):
+    if HINT.occur_in(text) or (personal and not by_a_vehicle and BEFALLS.occur_in(text)):
         return True
     if is_plain(" " + text if clause.mark else text):
-        is_statement = personal and (has_verb or not clause.mark)
+        is_statement = personal and not by_a_thing and (has_verb or not clause.mark)
         return is_statement and not (told or _describes(text) or DRIVING.occur_in(text))
     # How someone fared comes last: "the driver of the southbound car could not be roused".
-    if (driving := DRIVING.spans(text)) and is_plain(text[driving[-1][1] :]):
+    if (driving := DRIVING.spans(text)) and (by_a_thing or is_plain(text[driving[-1][1] :])):
         return False
     if personal or (wary and has_verb):
         return True
-    if has_verb:  # A subject in unknown words may well be a person.
+    if has_verb:
         is_physical = is_plain(subject) and _describes(text.removeprefix(subject))
-        return not (told or is_physical or (names_a_thing(subject) and not GERUND.match(text)))
+        return not (by_a_thing or is_physical or told or _DAMAGED.search(text))
     # What has no verb opens a sentence or adds to a list, unless it is a note in shorthand.
     belongs = clause.word or _CONTINUES.match(text) if clause.mark else told
     return not (belongs or _describes(text) or (clause.mark and names_a_thing(text)))
+
+
+def _is_a_thing(subject: str) -> bool:
+    """An unknown noun may well be a person, as in "the bus conductor"."""
+    noun = subject.partition(" of ")[0].rstrip().rpartition(" ")[2]
+    is_concrete = names_a_thing(subject) or _A_VEHICLE.occur_in(subject)
+    return is_concrete and (names_a_thing(noun) or is_plain(subject))
 
 
 def _describes(text: str) -> bool:
