@@ -34,12 +34,13 @@ _VERB = Phrases(
     words(rf"""
     {VERB}|will|would|can|could|have|said|says|told|took|got|began|found|felt|saw|spent
     (?:state|report|claim|allege|write|remain|need|show)s
-    """)
+    """),
+    unless=Phrases(words(r"an? \w+ed")),
 )
 _NO_SUBJECT = re.compile(rf"(?:(?:then|later|now|also|\w+ly) )?(?:{_VERB.pattern}|\w+ing\b)", re.I)
 _SUBJECT = re.compile(rf"(?:\S+ ){{1,20}}?(?={_VERB.pattern})")
-_QUALIFIER = re.compile(r"(?<=\w{3}) (?:in|on|with|from|carrying|operating) .*", re.I)
-_CONTINUES = re.compile(r"(?:an?|the|two|some|several|its|in|on|at|near|through|\S+$)\b", re.I)
+_QUALIFIER = re.compile(r"(?<=\w{3}) (?:\(|(?:in|on|with|from|carrying|operating) ).*", re.I)
+_CONTINUES = re.compile(r"(?:an?|the|two|some|several|its|in|on|at|through|\w+ it|\S+$)\b", re.I)
 _DAMAGED = re.compile(r"\b(?:damaged|sustained damage|towed|a tow)\b", re.I)
 _UNDER_WAY = re.compile(r"(?:^|\b(?:was|were|been) )\w+ing\b", re.I)
 _SECOND_STATEMENT = re.compile(

@@ -9,11 +9,11 @@ from itertools import chain, groupby
 from featurestore.masking import aftermath
 from featurestore.masking.clauses import Clause, split_clauses, split_sentences
 from featurestore.masking.english_outcomes import OUTCOME, PAPERWORK
+from featurestore.masking.english_people import SOMEONE
 from featurestore.masking.english_words import COLLISION, PERSON, PHYSICS, VEHICLE, VERB
 from featurestore.masking.grammar import GERUND, reattach, stand_alone
 from featurestore.masking.phrases import Match, Phrases, words
 from featurestore.masking.seams import CUT, GAP, capitalise, close_cuts
-from featurestore.masking.vocabulary import names_a_thing
 
 _BADLY = r"(?:\w+ly )?"
 _CRASH = r"(?:crash|collision|accident|wreck|rollover|pile-?up|incident|mv[ac])"
@@ -98,7 +98,9 @@ def _mask_sentence(sentence: str, setting: aftermath.Setting) -> tuple[str, bool
         body = _INSIDE_A_COLLISION.rewrite(body, _without_the_outcome)
         body = _THE_DEAD.rewrite(body, lambda match: match[1] + " person")
     if "(" in body:
-        body = _ASIDE.sub(lambda aside: _mask_aside(aside, setting), body)
+        # Where nobody is mentioned, brackets hold a label, a model or a measure.
+        within = setting if SOMEONE.occur_in(body) else _as_a_label(setting)
+        body = _ASIDE.sub(lambda aside: _mask_aside(aside, within), body)
     clauses = list(aftermath.split_statements(body))
     verdicts = aftermath.tell_aftermath(clauses, setting, wary=named)
     if not (named or paperwork or any(verdicts)):
@@ -127,11 +129,15 @@ def _article(noun: str) -> str:
     return "an" if noun[0].lower() in "aeiou" else "a"
 
 
+def _as_a_label(setting: aftermath.Setting) -> aftermath.Setting:
+    return setting._replace(has_a_crash=False, crashed=False)
+
+
 def _mask_aside(aside: re.Match[str], setting: aftermath.Setting) -> str:
     clauses = list(split_clauses(aside[1]))
     named = _names_an_outcome(aside[1])
-    if aside[1].count(" ") < 2 or names_a_thing(aside[1]):
-        setting = setting._replace(has_a_crash=False, crashed=False)  # A label or a model.
+    if aside[1].count(" ") < 2:
+        setting = _as_a_label(setting)
     verdicts = aftermath.tell_aftermath(clauses, setting, wary=named)
     if not (any(verdicts) or named or PAPERWORK.occur_in(aside[1])):
         return aside[0]

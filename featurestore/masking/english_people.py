@@ -9,7 +9,7 @@ WHO = either(rf"""
     teenagers?|pensioners?|students?|pupils?|bikers?|claimants?|(?:grand)?(?:mother|father)|wife
     husband|son|daughter|pair|couple|lady|gentleman|youths?|juveniles?|adults?|cas|ip|him|his|her
     i|me|my|we|(?:him|her|my)self|themselves|brother|sister|mum|mom|dad|spouse|partner|companion
-    pillion|jogger|runner|walker|trucker|youngsters?|residents?|guests?|clients?|colleague|guy
+    pillion|jogger|walker|trucker|youngsters?|residents?|guests?|clients?|colleague|guy
     (?:co-?)?pilot|subjects?|subj|owner|plaintiffs?|insured|insd|clmt|caller|technician
     crews?|staff|personnel|those (?:involved|on board|inside)
     ^(?:all |the other )?(?:both|all|one|two|three|four|five|six|several|\d+) (?:of them )?{VERB}
@@ -20,7 +20,7 @@ NOT_A_PERSON = Phrases(
         |seat|compartment|pick-?up|drop[ -]?off)s?
     (?:the|each) other|other (?:\w+ )?(?:{VEHICLE}|lane|side)s?|(?-i:(?:Waymo|Aurora) Driver)
     (?:to|a|not|could) pass|i[ -]?\d+|subject {VEHICLE}|pedestrian (?:crossing|signal|island)
-    i\.e|^(?:his|her|my|(?:the )?{PERSON}'s) (?:{VEHICLE}|bike|bicycle|scooter)
+    i\.e|man hole|^(?:his|her|my|(?:the )?{PERSON}'s) (?:{VEHICLE}|bike|bicycle|scooter)
 """)
 )
 SOMEONE = Phrases(words(WHO), unless=NOT_A_PERSON)

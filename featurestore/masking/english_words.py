@@ -123,7 +123,7 @@ CIRCUMSTANCES = Phrases(
     without looking|interven\w+|nowhere|(?:no|enough) (?:time|room)|stepp\w+ (?:into|off|out)
     jaywalk\w*|(?:drove|rode|sped|ran) (?:away|off)|hit[ -]and[ -]run|pursuit|flee\w*
     # What people were doing until the crash, and their state.
-    (?:was|were|been) (?:not )?\w{{2,}}ing|at the time
+    (?:was|were|been) (?:not )?\w{{2,}}ing|at the time|in the process of
     (?:before|prior to) (?:the )?(?:crash|collision|impact|contact)
     (?:saw|see|seen|observed|heard|noticed?) (?:it|him|her|them)|unaware|blind spot
     (?:not|never) hear|sirens?|epilep\w+|into the (?:street|path)|had just|pillar|obscur\w+

@@ -57,7 +57,7 @@ def reattach(clause: Clause, gone: list[Clause], is_first: bool) -> Clause:
     cause = _CAUSES.match(first.text) if _DAMAGE.match(clause.text) else None
     text = cause[0] + clause.text if cause else _completed(clause, gone)
     if is_first:
-        return Clause("", "", text.removeprefix("that "))
+        return Clause("", "", re.sub("(?i)^that ", "", text))
     both_participles = GERUND.match(clause.text) and GERUND.match(first.text)
     if cause or both_participles or (first.word and not first.is_relative):
         return first._replace(text=text)
