@@ -39,7 +39,7 @@ class Backlog:
 
     def wanted(self, just_done: int, window: int) -> int:
         """Enough to last until the next claim, and so few that other workers get their share."""
-        enough = min(max(2, window // 2) * self._pack + just_done, MOST_WAITING)
+        enough = min(max(2, window) * self._pack + just_done, MOST_WAITING)
         return max(0, enough - len(self._waiting))
 
     def choose(self, offered: Sequence[Item], wanted: int) -> Sequence[Item]:

@@ -15,6 +15,8 @@ class Lane:
         self.rate = Rate()
         self._places_taken = 0
         self._in_flight = 0
+        # As of the last request. Replies that come together must not make the window look unused.
+        self._in_use = 0
         self._turn = asyncio.Lock()  # First come, first served.
         self._freed = asyncio.Event()
 
@@ -37,13 +39,14 @@ class Lane:
 
     def depart(self) -> None:
         self._in_flight += 1
+        self._in_use = self._in_flight
 
     def leave(self, entered_at: float, call: Call | None) -> None:
         """Give the place back, and learn from the call, if one was made."""
         if call is not None:
             now = monotonic()
             if call.status is Status.OK:
-                self.window.answered(call.latency, self._in_flight)
+                self.window.answered(call.latency, self._in_use)
             elif call.status is Status.RATE_LIMITED:
                 self.rate.refused(entered_at, now, call.retry_after)
             elif call.status is Status.TIMED_OUT:

@@ -1,10 +1,18 @@
 from contextlib import closing
+from weakref import WeakSet
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from extractor.backlog import Backlog
 from featurestore.queue.leases import Item
+
+
+@pytest.fixture(autouse=True)
+def alone_in_the_process(monkeypatch):
+    """An earlier test's batch may still be winding down."""
+    monkeypatch.setattr("extractor.backlog._in_this_process", WeakSet())
 
 
 def item(number, crashes=0, incident=None):
