@@ -13,12 +13,12 @@ from featurestore.masking.clauses import Clause, split_clauses
 from featurestore.masking.english_outcomes import HINT, OUTCOME, PAPERWORK, RESPONDER
 from featurestore.masking.english_people import BEFALLS, DRIVING, NOT_A_PERSON, SOMEONE, WHO
 from featurestore.masking.english_words import (
+    A_VEHICLE,
     CIRCUMSTANCES,
     EVENT,
+    FINITE_VERB,
     PERSON,
     PHYSICS,
-    VEHICLE,
-    VERB,
 )
 from featurestore.masking.grammar import GERUND
 from featurestore.masking.phrases import Phrases, words
@@ -27,20 +27,16 @@ from featurestore.masking.seams import GAP
 from featurestore.masking.vocabulary import is_known, is_plain, names_a_thing
 
 _WORTH_A_LOOK = Phrases(f"{words(WHO)}|{HINT.pattern}|{PAPERWORK.pattern}", unless=NOT_A_PERSON)
-_A_VEHICLE = Phrases(words(rf"{VEHICLE}s?|avs?|shuttle|trailer|tractor|bike|bicycle|scooter"))
 _IN_A_CRASH = Phrases(words(r"(?:was|were|been|involved) in an? (?:\S+ ){0,3}(?:collision|crash)"))
 _CRASH = Phrases(rf"{EVENT.pattern}|{words('crash|collision|accident|wreck|smash')}")
-_VERB = Phrases(
-    words(rf"""
-    {VERB}|will|would|can|could|have|said|says|told|took|got|began|found|felt|saw|spent
-    (?:state|report|claim|allege|write|remain|need|show)s
-    """),
-    unless=Phrases(words(r"an? \w+ed")),
+_NO_SUBJECT = re.compile(
+    rf"(?:(?:then|later|now|also|\w+ly) )?(?:{FINITE_VERB.pattern}|\w+ing\b)", re.I
 )
-_NO_SUBJECT = re.compile(rf"(?:(?:then|later|now|also|\w+ly) )?(?:{_VERB.pattern}|\w+ing\b)", re.I)
-_SUBJECT = re.compile(rf"(?:\S+ ){{1,20}}?(?={_VERB.pattern})")
+_SUBJECT = re.compile(rf"(?:\S+ ){{1,20}}?(?={FINITE_VERB.pattern})")
 _QUALIFIER = re.compile(r"(?<=\w{3}) (?:\(|(?:in|on|with|from|carrying|operating) ).*", re.I)
-_CONTINUES = re.compile(r"(?:an?|the|two|some|several|its|in|on|at|through|\w+ it|\S+$)\b", re.I)
+_CONTINUES = re.compile(
+    r"(?:an?|the|two|some|several|its|in|into|onto|on|at|through|across|over|\w+ it|\S+$)\b", re.I
+)
 _DAMAGED = re.compile(r"\b(?:damaged|sustained damage|towed|a tow)\b", re.I)
 _UNDER_WAY = re.compile(r"(?:^|\b(?:was|were|been) )\w+ing\b", re.I)
 _SECOND_STATEMENT = re.compile(
@@ -49,11 +45,13 @@ _SECOND_STATEMENT = re.compile(
     r"|(?<=[vu]\d) (?=(?:d\d|(?:\d )?pts?|drvr|driver) (?!side|door))",
     re.I,
 )
+_EMERGENCY_VEHICLE = re.compile("ambulance|fire (?:truck|engine)", re.I)
 _LONGEST_SUBJECT = 100  # Each clause that shares it reads it again.
 _ADDS = ("and", "but", "although", "though", "however")
 _WHO_WORDS = ("who", "whom")
 _BECAUSE = ("because", "since", "due to", "as a result of", "resulting from")
 _LOOKS_BACK = ("when", "after", "as", "while", *_BECAUSE)
+_HANGS_ON = ("that", "which", "in which", "where", *_LOOKS_BACK)
 
 
 class Setting(NamedTuple):
@@ -85,14 +83,15 @@ def settings(sentences: list[str], covered: bool) -> Iterator[Setting]:
 
 def _ambulance_crashed(sentences: list[str]) -> bool:
     """One that first appears after the crash came for someone, however it drove."""
-    if "ambulance" not in "".join(sentences).lower():
+    if not RESPONDER.occur_in("".join(sentences)):
         return False
-    for clause in chain.from_iterable(map(split_clauses, sentences)):
-        if "ambulance" in clause.text.lower():
-            return True
-        if EVENT.occur_in(clause.text):
-            break
-    return False
+    earlier = False
+    for _, word, text in chain.from_iterable(map(split_clauses, sentences)):
+        named = bool(_EMERGENCY_VEHICLE.search(text))
+        if EVENT.occur_in(text):
+            return named or (earlier and word.lower() != "after")
+        earlier |= named
+    return earlier
 
 
 def may_tell_aftermath(sentence: str, setting: Setting) -> bool:
@@ -121,20 +120,22 @@ def tell_aftermath(clauses: list[Clause], setting: Setting, wary: bool) -> list[
     Be `wary` of a sentence that names an outcome: all its clauses are then held to plain words.
     """
     if setting.by_ambulance:  # Then it is a vehicle like any other.
-        clauses = [c._replace(text=re.sub("(?i)ambulance", "van", c.text)) for c in clauses]
+        clauses = [c._replace(text=_EMERGENCY_VEHICLE.sub("van", c.text)) for c in clauses]
     of_the_crash, verdicts = _tell_the_crash(clauses), [False] * len(clauses)
     if all(of_the_crash) or not setting.is_english:
         return verdicts
-    subjects = _subjects(clauses)
+    subjects, scene = _subjects(clauses), _set_the_scene(clauses, of_the_crash)
     told = False  # Read backwards, because "the driver said" is worth what follows it.
     for n, clause in reversed(list(enumerate(clauses))):
         is_later = n + 1 < len(clauses) and clauses[n + 1].word.lower() == "after"
-        if (setting.crashed or is_later) and not of_the_crash[n]:
+        if of_the_crash[n] or (n in scene and not _is_personal(clause.text, subjects[n])):
+            pass
+        elif setting.crashed or is_later:
             verdicts[n] = _doubt_after(clause, subjects[n], told, wary)
-        elif not of_the_crash[n]:
+        else:
             verdicts[n] = _doubt_before(clause.text, subjects[n], told, setting.has_a_crash)
         told = told or of_the_crash[n] or (not verdicts[n] and _describes(clause.text))
-        if n and clause.word.lower() in _ADDS and _VERB.occur_in(clauses[n - 1].text):
+        if n and clause.word.lower() in _ADDS and FINITE_VERB.occur_in(clauses[n - 1].text):
             told = told and _shares_its_subject(clause.text)
     for n in range(1, len(clauses)):
         # Around a named outcome the sentence is mended. Here there is too little to go by.
@@ -144,25 +145,41 @@ def tell_aftermath(clauses: list[Clause], setting: Setting, wary: bool) -> list[
     return verdicts
 
 
+def _set_the_scene(clauses: list[Clause], of_the_crash: list[bool]) -> set[int]:
+    """The clauses on things that come before an event or hang on it: "hit it | as it crept out"."""
+    last = max((n for n, is_event in enumerate(of_the_crash) if is_event), default=-1)
+    scene = {n for n in range(last) if names_a_thing(clauses[n].text)}
+    for n, (mark, word, text) in enumerate(clauses[1:], 1):
+        joint = word.lower()
+        hangs_on = joint in ("while", "as") or (joint in _HANGS_ON and names_a_thing(text))
+        if hangs_on and mark == " " and (of_the_crash[n - 1] or n - 1 in scene):
+            scene.add(n)
+    return scene
+
+
+def _is_personal(text: str, subject: str) -> bool:
+    return any(words.occur_in(subject + " " + text) for words in (SOMEONE, HINT, BEFALLS))
+
+
 def _doubt_before(text: str, subject: str, told: bool, has_a_crash: bool) -> bool:
     """A news report may tell how someone is before it tells what happened."""
     if _describes(text):
         return False
     if HINT.occur_in(text):
         return True
-    is_a_lead = has_a_crash and _VERB.occur_in(text) and not names_a_thing(subject + text)
+    is_a_lead = has_a_crash and FINITE_VERB.occur_in(text) and not names_a_thing(subject + text)
     return (is_a_lead or SOMEONE.occur_in(subject)) and not (told or is_plain(text))
 
 
 def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
     text = clause.text
     by_a_person, names_one = SOMEONE.occur_in(subject), SOMEONE.occur_in(text)
-    has_verb = _VERB.occur_in(text)
+    has_verb = FINITE_VERB.occur_in(text)
     if RESPONDER.occur_in(subject):
         return True
     # A participle may tell what the vehicle did to someone: "triggering a panic attack".
     by_a_thing = has_verb and not (by_a_person or GERUND.match(text)) and _is_a_thing(subject)
-    by_a_vehicle = by_a_thing and _A_VEHICLE.occur_in(subject)
+    by_a_vehicle = by_a_thing and A_VEHICLE.occur_in(subject)
     if by_a_vehicle and not names_one:
         return False
     if not by_a_person and _IN_A_CRASH.occur_in(text):
@@ -179,7 +196,8 @@ def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
     if personal or (wary and has_verb):
         return True
     if has_verb:
-        is_physical = is_plain(subject) and _describes(text.removeprefix(subject))
+        is_a_part = "'s " in subject and names_a_thing(subject) and not BEFALLS.occur_in(text)
+        is_physical = (is_plain(subject) or is_a_part) and _describes(text.removeprefix(subject))
         return not (by_a_thing or is_physical or told or _DAMAGED.search(text))
     # What has no verb opens a sentence or adds to a list, unless it is a note in shorthand.
     belongs = clause.word or _CONTINUES.match(text) if clause.mark else told
@@ -189,7 +207,7 @@ def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
 def _is_a_thing(subject: str) -> bool:
     """An unknown noun may well be a person, as in "the bus conductor"."""
     noun = subject.partition(" of ")[0].rstrip().rpartition(" ")[2]
-    is_concrete = names_a_thing(subject) or _A_VEHICLE.occur_in(subject)
+    is_concrete = names_a_thing(subject) or A_VEHICLE.occur_in(subject)
     return is_concrete and (names_a_thing(noun) or is_plain(subject))
 
 
@@ -204,7 +222,7 @@ def _subjects(clauses: list[Clause]) -> list[str]:
         if word.lower() in _WHO_WORDS:
             subject = "a person"
         elif not (_NO_SUBJECT.match(text) or _is_the_same_vehicle(text, subject)):
-            found = _SUBJECT.match(text) if _VERB.occur_in(text) else None
+            found = _SUBJECT.match(text) if FINITE_VERB.occur_in(text) else None
             subject = (found[0] if found else subject or text)[:_LONGEST_SUBJECT]
             subject = _QUALIFIER.sub("", subject)
         subjects.append(subject)
@@ -212,11 +230,11 @@ def _subjects(clauses: list[Clause]) -> list[str]:
 
 
 def _shares_its_subject(text: str) -> bool:
-    return bool(_NO_SUBJECT.match(text)) or not _VERB.occur_in(text)
+    return bool(_NO_SUBJECT.match(text)) or not FINITE_VERB.occur_in(text)
 
 
 def _is_the_same_vehicle(text: str, subject: str) -> bool:
-    return text[:3].lower() == "it " and _A_VEHICLE.occur_in(subject)
+    return text[:3].lower() == "it " and A_VEHICLE.occur_in(subject)
 
 
 def _tell_the_crash(clauses: list[Clause]) -> list[bool]:
@@ -227,7 +245,8 @@ def _tell_the_crash(clauses: list[Clause]) -> list[bool]:
         is_event = EVENT.occur_in(clause.text)
         if joint in _LOOKS_BACK:
             leads_on = leads_on and bool(_UNDER_WAY.search(clause.text))
-        verdicts.append(is_event or (leads_on and not clause.is_relative))
+        is_an_aside = clause.is_relative and not (joint == "and" and clause.word.lower() == "that")
+        verdicts.append(is_event or (leads_on and not is_an_aside))
         joint = clause.word.lower()
         is_sequel = is_event and joint in (*_LOOKS_BACK, "and", "then", "before")
         follows = is_sequel or _shares_its_subject(clause.text)

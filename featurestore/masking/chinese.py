@@ -7,6 +7,7 @@ from featurestore.masking.chinese_words import (
     CIRCUMSTANCES,
     COUNT,
     OUTCOME,
+    PARTS,
     PEOPLE,
     PHYSICS,
     THINGS,
@@ -33,7 +34,11 @@ _PAUSE = re.compile(
     both_scripts(r"([,;，；。！？\n ](?<!来源 )(?![^()（）]{0,100}[)）])|(?=造成|导致|(?<!导)致))")
 )
 _BLOW = re.compile(both_scripts("[撞碰碾辗砸坠]|追尾|[刮剐][擦倒蹭]|冲[下出入]|卷入"))
-_FALL = re.compile(both_scripts("倒地|[摔跌][倒车]|[甩抛]出|[被受]困|被卡|[被遭].{0,15}撞[倒飞]"))
+_FALL = re.compile(
+    both_scripts(
+        "倒地|[摔跌][倒车]|[甩抛]出|[被受]困(?![人者的司乘]|驾驶[人员])|被卡|[被遭].{0,15}撞[倒飞]"
+    )
+)
 _CRASH = re.compile(_BLOW.pattern + both_scripts("|[翻摔栽]|失控|起火|落水|事故|车祸"))
 _AFTERWARDS = Phrases(UNUSUAL.pattern + both_scripts("|^.{0,2}后[^车方座排]"))
 _MARKS = ",;，；. "
@@ -49,6 +54,7 @@ _LEAD_UP = re.compile(
 )
 _RESUME = re.compile(both_scripts("[、及并且和后]|系因|因"))
 _OPENS_WITH_CAUSE = re.compile(both_scripts(rf"(?:事故)?共?(?:{_CAUSE})"))
+_FINISHES_AN_INJURY = re.compile(both_scripts("(?:严重)?(?:受?损.?|.?碎.?|变形)?"))  # 腰椎|受损
 _DAMAGE = re.compile(both_scripts("损|毁|报废"))
 
 
@@ -93,7 +99,10 @@ def _mark_clause(clause: str) -> str:
 def _cut_unusual_end(clause: str) -> str:
     physical = PHYSICS.spans(clause)
     end = physical[-1][1] if physical else 0
-    return clause[:end] + GAP if _AFTERWARDS.occur_in(clause[end:]) else clause
+    if not _AFTERWARDS.occur_in(clause[end:]):
+        return clause
+    # What comes before the cut is a whole statement only if it ends in the crash itself.
+    return clause[:end] + GAP if _CRASH.search(clause[:end]) or _FALL.search(clause[:end]) else GAP
 
 
 def _mask_sentence(sentence: str) -> str:
@@ -116,7 +125,9 @@ def _mask_clauses(sentence: str) -> str:
     kept: list[tuple[str, str]] = []
     comma = "，" if "，" in sentence or "," not in sentence else ","
     cause, after_outcome = "", False
-    for clause, mark in _CLAUSE.findall(sentence):
+    clauses = _CLAUSE.findall(sentence)
+    blow = next((n for n, (clause, _) in enumerate(clauses) if _BLOW.search(clause)), 0)
+    for number, (clause, mark) in enumerate(clauses):
         if GAP in clause:
             head, *between, tail = clause.split(GAP)
             parts = [
@@ -129,7 +140,7 @@ def _mask_clauses(sentence: str) -> str:
                 while not after_outcome and kept and not _is_about_the_crash(kept[-1][0]):
                     kept.pop()  # It only led up to the outcome: "after the accident, ...".
             clause, after_outcome = comma.join(filter(None, parts)), not parts[-1]
-        elif after_outcome and not PHYSICS.occur_in(clause):
+        elif after_outcome and not _resumes(clause, is_before_the_blow=number < blow):
             continue  # The outcome's details: who, where to, and how they are.
         else:
             after_outcome = False
@@ -140,6 +151,14 @@ def _mask_clauses(sentence: str) -> str:
             )
             cause = ""
     return "".join(clause + mark for clause, mark in kept).rstrip(_MARKS)
+
+
+def _resumes(clause: str, is_before_the_blow: bool) -> bool:
+    """Whether a clause that follows an outcome turns from it to the crash."""
+    if PHYSICS.occur_in(clause):
+        return True
+    is_concrete = PARTS.occur_in(clause) or (is_before_the_blow and _VEHICLE.search(clause))
+    return bool(is_concrete) and not PEOPLE.occur_in(clause)
 
 
 def _is_about_the_crash(clause: str) -> bool:
@@ -163,7 +182,7 @@ def _before_outcome(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _after_outcome(text: str) -> str:
     """What comes after an outcome, without the words that only finish it."""
-    if not text or not (physical := PHYSICS.spans(text)):
+    if _FINISHES_AN_INJURY.fullmatch(text) or not (physical := PHYSICS.spans(text)):
         return ""
     resume = _RESUME.search(text, 0, min(physical[0][0], 3))
     return (text[resume.end() :] if resume else text).lstrip("的为為)）:：")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 # It opens with one class of characters, which the search can skip to.
 _END = re.compile(
-    r"""[.!?。！？\n](?:(?<![.!?])|[.!?"')\]]{0,4}+(?:\s+|$)|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))"""
+    r"""[.!?。！？\n](?:(?<![.!?]) ?|[.!?"')\]]{0,4}+(?:\s+|$)|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))"""
 )
 _BEFORE_ANYTHING = {"mr", "mrs", "ms", "approx", "vs", "poss", "susp", "est", "sgt", "e.g", "i.e"}
 _BEFORE_A_NUMBER = {"no", "veh", "hwy", "rt", "rte"}
@@ -14,10 +14,12 @@ _BEFORE_A_NAME = ("by dr", "to st", "at st", "of st", "to mt", "at mt", "to ft")
 _BEFORE_LOWER_CASE = re.compile("st|rd|ave|blvd|dr|hwy|inc|ft|veh|drvr|ped|inj")
 _JOINT = re.compile(
     r"\([^()]{0,300}\)|\[[^\[\]]{0,100}\]"  # Nothing is split inside brackets.
+    r"| (?:collision|crash) between (?:an?|the) (?:[\w'-]+ ){1,3}and(?= )"
     r"|(?P<mark>[,;:](?!\d) ?|[，；]| ?[–—] ?| --? | ?// ?| [/|] | )"
     r"(?:(?P<word>(?:and|but|however|although|though|yet|while|when|after|before|because|until|where"
-    r"|since|who|whom|whose|which|during which|for which|in which|that|then(?<!was then)|so"
-    r"|as(?! a result| well)|as well as|due to|as a result of|resulting from|&),?) "
+    r"|(?<!has )(?<!had )(?<!have )since|who|whom|whose|which|during which|for which|in which"
+    r"|that|then(?<!was then)|so|as(?! a result| well)|as well as|due to"
+    r"|as a result of|resulting from|&),?) "
     r"|(?<=[,;:–—/|-] )(?<!\w/ )|(?<=[,;:，；–—/])"
     r"|(?=(?:killing|injuring|causing|resulting|leaving|sending|sustaining|suffering|requiring"
     r"|prompting|necessitating|claiming|costing|inflicting|aggravating|rendering) ))"
@@ -55,7 +57,7 @@ def _abbreviates(text: str, stop: int) -> bool:
         word in _BEFORE_ANYTHING
         or before.endswith(_BEFORE_A_NAME)
         or (word in _BEFORE_A_NUMBER and after.isdigit())
-        or (after.islower() and bool(_BEFORE_LOWER_CASE.fullmatch(word)))
+        or (after.islower() and (word.endswith("]") or bool(_BEFORE_LOWER_CASE.fullmatch(word))))
     )
 
 

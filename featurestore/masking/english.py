@@ -10,10 +10,18 @@ from featurestore.masking import aftermath
 from featurestore.masking.clauses import Clause, split_clauses, split_sentences
 from featurestore.masking.english_outcomes import OUTCOME, PAPERWORK
 from featurestore.masking.english_people import SOMEONE
-from featurestore.masking.english_words import COLLISION, PERSON, PHYSICS, VEHICLE, VERB
-from featurestore.masking.grammar import GERUND, reattach, stand_alone
+from featurestore.masking.english_words import (
+    COLLISION,
+    FINITE_VERB,
+    PERSON,
+    PHYSICS,
+    VEHICLE,
+    VERB,
+)
+from featurestore.masking.grammar import GERUND, end_list, is_complement, reattach, stand_alone
 from featurestore.masking.phrases import Match, Phrases, words
 from featurestore.masking.seams import CUT, GAP, capitalise, close_cuts
+from featurestore.masking.vocabulary import names_a_thing
 
 _BADLY = r"(?:\w+ly )?"
 _CRASH = r"(?:crash|collision|accident|wreck|rollover|pile-?up|incident|mv[ac])"
@@ -34,6 +42,7 @@ _HARMS = Phrases(
 _THE_DEAD = Phrases(r"(?i)\b(the) (?:deceased|decedent|victim)\b")
 # Whatever comes before one of these is the crash, however it is worded.
 _CONSEQUENCE = Phrases(words("killing|injuring|resulting in|causing"))
+_REPORT_FOLLOWS = re.compile(": (?=An? |The )")
 _ASIDE = re.compile(r" ?\(([^()]{0,300})\)")
 _LEADS_TO_AN_OUTCOME = Phrases(
     words(rf"{PERSON}|one|both|all|neither|police|however|later|result|unfortunately")
@@ -46,12 +55,18 @@ _LEAD_UP = re.compile(
     r"|one|two|three|minor|serious|severe|major|moderate|slight|poss\w*|susp\w*|apparent|visible"
     r"|reported|multiple|later|\w+ly|sustain\w+|suffer\w+|receiv\w+|taken|there|neck|back|head"
     r"|refused|declined|est\w*\.?|about|approx\w*|over|at|worth"
-    r"|hard|enough|give|gave|giving|cause|leave)(?![^ /-]))*+[ /-]*$",
+    r"|remains?|hard|enough|give|gave|giving|cause|leave)(?![^ /-]))*+[ /-]*$",
     re.I,
 )
 _IN_A_CRASH = re.compile(
-    rf"\b(?:in|from|following|during) (?:(an?|the) )?((?:\S+ ){{0,3}}{_CRASH}\b.*)", re.I
+    rf"\b(?:in|from|following|during|of) (?:(an?|the) )?((?:\S+ ){{0,3}}{_CRASH}\b.*)", re.I
 )
+# A crash as a subject, and what is left of its verb: "a crash involving a bus left[ two dead]".
+_BARE_CRASH = re.compile(
+    rf"(?:[Tt]he|[Aa]n?) ((?:\S+ ){{0,2}}{_CRASH} (?:with|between|involving|on|at|near|in)"
+    rf"(?: (?:that|which) .*| (?:an?|the) \S+| (?!{FINITE_VERB.pattern})\S+)++)((?: \w+){{0,4}})"
+)
+_AN_ITEM = re.compile(r"(?:an?|the|two|\w+ing) ", re.I)
 _RESTART = re.compile(rf"\b(?:(?:a|the|his|her) )?{VEHICLE}(?: ?\d)? {VERB}", re.I)
 
 
@@ -85,6 +100,9 @@ def _mask_sentence(sentence: str, setting: aftermath.Setting) -> tuple[str, bool
     if not aftermath.worth_a_look(sentence):
         return sentence, False
     named, paperwork = _names_an_outcome(sentence), PAPERWORK.occur_in(sentence)
+    if paperwork and (colon := _REPORT_FOLLOWS.search(sentence, PAPERWORK.spans(sentence)[-1][1])):
+        masked, stated = _mask_sentence(sentence[colon.end() :], setting)
+        return masked, stated or named
     if not (named or paperwork or aftermath.may_tell_aftermath(sentence, setting)):
         return sentence, False
     body = sentence.rstrip('.!?。！？ \n"”')
@@ -106,6 +124,9 @@ def _mask_sentence(sentence: str, setting: aftermath.Setting) -> tuple[str, bool
     if not (named or paperwork or any(verdicts)):
         return body + ending, body + ending != sentence
     kept = _mask_clauses(clauses, verdicts)
+    crash = _BARE_CRASH.fullmatch(kept)
+    if crash and not (PHYSICS.occur_in(crash[2]) or names_a_thing(crash[2])):
+        kept = _there_was(crash[1])
     if kept.count('"') % 2 == 0 and "“" not in kept:
         ending = ending.replace('"', "").replace("”", "")  # The quotation has gone.
     masked = (capitalise(kept) if body[:1].isupper() else kept) + ending if kept else ""
@@ -127,6 +148,10 @@ def _without_the_outcome(match: Match) -> str:
 
 def _article(noun: str) -> str:
     return "an" if noun[0].lower() in "aeiou" else "a"
+
+
+def _there_was(crash: str) -> str:
+    return f"there was {_article(crash)} {crash}"
 
 
 def _as_a_label(setting: aftermath.Setting) -> aftermath.Setting:
@@ -158,8 +183,10 @@ def _mask_clauses(clauses: list[Clause], verdicts: list[bool]) -> str:
         start, end = (0, 0) if run.goes else _worth_keeping(run.clauses, bool(gone), following)
         gone += run.clauses[:start]
         if staying := run.clauses[start:end]:
+            if after := run.clauses[end] if end < len(run.clauses) else following:
+                staying = end_list(staying, after)
             if gone:
-                staying[0] = reattach(staying[0], gone, is_first=not kept)
+                staying = reattach(staying, gone, is_first=not kept)
             elif following and not following.word:
                 staying = stand_alone(staying, following)
             kept += staying
@@ -188,8 +215,8 @@ def _judge(clause: Clause, is_aftermath: bool) -> Iterator[tuple[Clause, bool]]:
     elif crash := _IN_A_CRASH.search(tail):
         # "Hurt in a two-car crash" tells of the crash, and "hurt in the crash" does not.
         is_new = crash[1] and crash[1].lower() != "the" and " " in crash[2]
-        if is_new or COLLISION.occur_in(crash[2]):
-            yield Clause(" ", "and", f"there was {_article(crash[2])} {crash[2]}"), False
+        if COLLISION.occur_in(crash[2]) or (is_new and crash[0][:2].lower() != "of"):
+            yield Clause(" ", "and", _there_was(crash[2])), False
 
 
 def _shares_its_verb(first: Clause, second: Clause) -> bool:
@@ -198,10 +225,20 @@ def _shares_its_verb(first: Clause, second: Clause) -> bool:
     return opens and second.word.lower() == "and" and not re.search(rf"(?i)\b{VERB}", first.text)
 
 
+def _says_something(text: str) -> bool:
+    """False of "and to our knowledge", which only opens the next clause."""
+    return FINITE_VERB.occur_in(text) or names_a_thing(text) or bool(_AN_ITEM.match(text))
+
+
 def _worth_keeping(
     clauses: list[Clause], after_outcome: bool, following: Clause | None
 ) -> tuple[int, int]:
     """The slice of clauses that is about the crash, and no mere approach to an outcome."""
+    if following and is_complement(following) and not COLLISION.occur_in(clauses[-1].text):
+        # "The logs show" is nothing without what they show.
+        clauses, following = clauses[:-1], clauses[-1]
+        if not clauses:
+            return 0, 0
     physical = [number for number, clause in enumerate(clauses) if PHYSICS.occur_in(clause.text)]
     if after_outcome and clauses[0].word.lower() in ("due to", "as a result of"):
         # "Hurt due to the air bag" explains the injury, and not the crash.
@@ -210,12 +247,14 @@ def _worth_keeping(
         is_cause = following is None or _CONSEQUENCE.occur_in(following.text[:12])
         return (0, len(clauses)) if is_cause and not after_outcome else (0, 0)
     start, end = physical[0] if after_outcome else 0, len(clauses)
-    if start and (clauses[start].is_relative or _shares_its_verb(*clauses[start - 1 : start + 1])):
+    has_antecedent = clauses[start].is_relative and not is_complement(clauses[start])
+    if start and (has_antecedent or _shares_its_verb(*clauses[start - 1 : start + 1])):
         start -= 1
     # "struck a cyclist and a pedestrian, killing both" has a finished list. In "struck a pole and
     # the driver and a child were hurt", the driver is part of the outcome.
     if following and not (GERUND.match(following.text) or following.word.lower() == "who"):
         for number in range(physical[-1] + 1, end):
-            if _LEADS_TO_AN_OUTCOME.occur_in(clauses[number].text) or not clauses[number].text:
+            text = clauses[number].text
+            if _LEADS_TO_AN_OUTCOME.occur_in(text) or not _says_something(text):
                 return start, number
     return start, end

@@ -210,7 +210,7 @@ _LOOK_ALIKES = words(rf"""
     (?:driving|travel+ing|heading|headed|en route|way) to (?:a|the) hospital (?:when|with lights)
     medical (?:episode|event|emergency|condition|issue|problem|incident|seizure|reason
         |transport van)s?
-    (?:ems|paramedic|medic|medical|emergency services) (?:vehicle|van|truck|suv)
+    (?:ems|paramedic|medic|medical|emergency services|first responder) (?:vehicle|van|truck|suv)
     (?:became|becoming|fell|went) (?:unconscious|unresponsive|dizzy)
     (?:treated|pressure-treated) (?:wood\w*|lumber|with salt|road\w*)
     (?:road|roadway|surface|bridge) (?:\w+ ){{1,3}}treated|(?:end|surface|guardrail) treatment
@@ -309,7 +309,7 @@ PAPERWORK = Phrases(
     may supplement|(?:is|was) a duplicate|under request no
     (?:reportable|reported|submitted) (?:under|pursuant to|because)
     (?:update[sd]?|amendments?|supplement) (?:to|of) (?:\w+ ){0,3}(?:report|submission)
-    this (?:\S+ )?update
+    this (?:\S+ )?update|(?:actual|correct) time|indicated in the narrative
     (?:updated?|amended|supplemental|initial|original|previous|prior|\w+[ -]day) (?:incident )?
         (?:report|submission)
     (?:report|narrative|contents?)(?: \w+){0,3} unchanged|no updates|police report will

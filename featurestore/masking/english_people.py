@@ -20,7 +20,8 @@ NOT_A_PERSON = Phrases(
         |seat|compartment|pick-?up|drop[ -]?off)s?
     (?:the|each) other|other (?:\w+ )?(?:{VEHICLE}|lane|side)s?|(?-i:(?:Waymo|Aurora) Driver)
     (?:to|a|not|could) pass|i[ -]?\d+|subject {VEHICLE}|pedestrian (?:crossing|signal|island)
-    i\.e|man hole|^(?:his|her|my|(?:the )?{PERSON}'s) (?:{VEHICLE}|bike|bicycle|scooter)
+    i\.e|man hole|pt cruiser
+    ^(?:his|her|my|(?:the )?{PERSON}'s) (?:{VEHICLE}|bike|bicycle|scooter)
 """)
 )
 SOMEONE = Phrases(words(WHO), unless=NOT_A_PERSON)

@@ -15,6 +15,14 @@ VERB = (
     r"(?:was|were|is|are|had|has|did|\w{2,}ed|struck|hit|ran|lost|fell|drove|rode|left|came|went"
     r"|spun|slid|crept|sank|flew|broke|tore|became|kept|thrown|fled|caught|made)\b"
 )
+FINITE_VERB = Phrases(
+    words(rf"""
+    {VERB}|will|would|can|could|have|said|says|told|took|got|began|found|felt|saw|spent|sent|threw
+    (?:state|report|claim|allege|write|remain|need|show)s
+    """),
+    unless=Phrases(words(r"an? \w+ed")),
+)
+A_VEHICLE = Phrases(words(rf"{VEHICLE}s?|avs?|shuttle|trailer|tractor|bike|bicycle|scooter"))
 
 _COLLIDES = rf"""
     struck|strik(?:es?|ing)|hit(?:s|ting)?|collid\w+|crash(?:ed|es|ing)|impact(?:ed|ing|s)
@@ -32,7 +40,7 @@ _COLLIDES = rf"""
     (?:{VEHICLE}|mc|auto|bike) (?:vs\.?|versus|into) \w+|shunt\w+|nudged|swiped|mow(?:ed|n) down
     toppl\w+|wrecked|plummet\w+|careen\w+|cartwheel\w+|barrel+ed
     (?:tapped|scraped|grazed|brushed) (?:the|an?|v\d)
-    lost control|piled?[ -]?up|(?:caught|on) fire|into flames|trapped|pinned
+    lost (?:\w+ )?control|piled?[ -]?up|(?:caught|on) fire|into flames|trapped|pinned
 """
 _NOT_AN_EVENT = Phrases(
     words(rf"""
@@ -46,6 +54,8 @@ _NOT_AN_EVENT = Phrases(
     involved in the|{PERSON} (?:of|in|from) (?:the |an? )?(?:other |second )?{VEHICLE}
     (?:exited|exiting) (?:the|his|her|their) (?:\w+ )?(?:{VEHICLE}|av)|wind (?:was )?knocked
     impacted by the (?:crash|collision|incident|accident)|took a (?:hit|knock)
+    (?:no[ -]?(?:one|body)|no (?:other )?{PERSON}) (?:\w+ ){{0,4}}(?:was|were) (?:struck|hit)
+    (?:hit[ -]and[ -]run|rear[ -]end|roll-?over) (?:report|claim|case|charge|investigation)s?
     knocked out|(?:walking|moving) around|(?:un)?able to (?:move|drive)|passed out
     pulled (?:over|out of the wreck\w*|from|free|a muscle)
     """)
@@ -75,6 +85,7 @@ PHYSICS = Phrases(
     {_COLLIDES}
     (?:an?|vehicle|car|speed) (?:\S+ ){{0,2}}(?:collision|crash|accident|wreck)
     (?:collision|crash|accident) (?:occurred|happened|involved)|kicked up
+    fire (?:began|started|broke out)
     travel\w+|driving|drove|riding|rode|heading|walking|cross(?:ed|ing)|proceed\w+|approach\w+
     enter(?:ed|ing)|exit(?:ed|ing)|turn(?:ed|ing|s)|merg\w+|chang\w+ lanes|overt(?:ook|aking)
     pass(?:ed|ing)|revers\w+|back(?:ed|ing)|accelerat\w+|mov(?:ed|ing)

@@ -33,41 +33,41 @@ brick bridge bucket buggy building bull bumper bus bush cab cable cableway cambe
 canal car caravan cargo carriageway cart cat cattle cement centerline channel chevrolet chevy
 circle cliff cloud cloudy cluster coach column compartment component concrete cone console
 construction container conventional convertible coolant corner coupe cow coyote creek crest crop
-crossover crossroad crosswalk cruise culvert curb curbside curve dark darkness dashcam dawn
+crossover crossroad crosswalk cruise culvert curb curbside curtain curve dark darkness dashcam dawn
 daylight debris deer delineator depot diesel dike dip dirt ditch divider dodge dog dolly door drain
 drainage driverless driveway dry dump dumpster dusk dust earthen edge edr electricity elk
 embankment engine entrance entry exhaust fairing fascia fence fender fiberglass field flatbed flood
-floorboard fluid fog foggy footpath ford forklift freeway frontage frost fuel gantry garage garbage
-gas gasoline gate gear glare glazing gmc gore grade grass grassy grate gravel greenhouse grill
-grille guard guardrail gully gust gutter hail handlebar hardware hatch hatchback hay headlamp
+floorboard fluid fog foggy footpath ford fork forklift freeway frontage frost fuel gantry garage
+garbage gas gasoline gate gear glare glazing gmc gore grade grass grassy grate gravel greenhouse
+grill grille guard guardrail gully gust gutter hail handlebar hardware hatch hatchback hay headlamp
 headlight headwall heater hedge hgv highway hill hillcrest hillside hitch hole honda hood horn
 horse hose hub hwy hydrant hyundai icy ignition illuminate incline indicator insect interchange
-intersection interstate irrigation island jeep jersey junction kerb kia lake lamp lamppost
-landscape lane lawn layby lens levee lexus lidar lightbar lighting lit livestock ln log lorry
-machinery mailbox mall manhole marker marsh masonry mat mazda mc median mercedes metal minibus
-minivan mirror mist module molding moose moped motor motorbike motorcycle motorway mud neighborhood
-nissan object obstacle offramp oil onramp overcast overpass paint pane panel parapet parkway
-pasture path pavement pedal petrol pickup pier pillar pit plane planter plastic pod pole pond porch
-post pothole puddle pylon quarry radar radio rail railing railroad railway rain rainy ramp ravine
-rd reflector residential retaining rideshare rig rim river road roadway roadwork robotaxi rock
-rocky roof rotary rotor roundabout route rumble rural rut rv sand sapling scaffolding scooter sedan
-segment semi sensor sewer shed shelter shrub shrubbery shuttle sideslap sidewalk sign signal
-signalized signpost skateboard slab sleet slick slippery slope slush snow snowplow snowy software
-spider spoiler stair steel stone stoplight storm stream street streetlight strip stroller structure
-stump subaru sun sunlight sunny surface suspension suv swale sweeper tail tailgate taillight
-takeover tank tanker tarmac taxi terrain tesla throttle tie tire toyota track traction tractor
-traffic trafficway trail trailer train tram transmission trash tread tree trench trim truck trunk
-tunnel tyre undercarriage undergrowth underpass underside unit unlit urban ute utility van
-vegetation veh vehicle vehicular verge viaduct visibility visor volkswagen volvo wagon wall waymo
-weather wet wheel window windscreen windshield wiper wire wood wooden wreckage wrecker yard zone
-zoox
+intersection interstate irrigation island jeep jersey junction kerb kia ladder lake lamp lamppost
+landscape lane lawn layby lens levee lexus lidar liftgate lightbar lighting lit livestock ln log
+lorry machinery mailbox mall manhole marker marsh masonry mat mattress mazda mc median mercedes
+metal minibus minivan mirror mist module molding moose moped motor motorbike motorcycle motorway
+mud muffler neighborhood nissan object obstacle offramp oil onramp overcast overpass paint pallet
+pane panel parapet parkway pasture path pavement pedal petrol pickup pier pillar pit plane planter
+plastic pod pole pond porch post pothole puddle pylon quarry radar radiator radio rail railing
+railroad railway rain rainy ramp ravine rd reflector residential retaining rideshare rig rim river
+road roadway roadwork robotaxi rock rocky roof rotary rotor roundabout route rumble rural rut rv
+sand sapling scaffolding scooter sedan segment semi sensor sewer shed shelter shrub shrubbery
+shuttle sideslap sidewalk sidewall sign signal signalized signpost skateboard slab sleet slick
+slippery slope slush snow snowplow snowy software spider spoiler stair steel stone stoplight storm
+stream street streetlight strip stroller structure stump subaru sun sunlight sunny sunroof surface
+suspension suv swale sweeper tail tailgate taillight takeover tank tanker tarmac taxi terrain tesla
+throttle tie tire toyota track traction tractor traffic trafficway trail trailer train tram
+transmission trash tread tree trench trim truck trunk tunnel tyre undercarriage undergrowth
+underpass underside unit unlit urban ute utility van vegetation veh vehicle vehicular verge viaduct
+visibility visor volkswagen volvo wagon wall waymo weather wet wheel window windscreen windshield
+wiper wire wood wooden wreckage wrecker yard zone zoox
 """
 _PEOPLE = """
-adult age agent attendant bicyclist biker boy child children customer cyclist deputy driver drv
-drvr dvr employee engineer female girl human individual investigator juvenile male man men
-motorcyclist motorist occ occupant officer old operator owner party passenger ped pedestrian people
-person police psgr rider scooterist skateboarder specialist teen teenager trained trooper user
-witness woman women worker year
+adult age agent attendant bicyclist biker boy child children claimant customer cyclist deputy
+driver drv drvr dvr employee engineer female girl human individual insured investigator juvenile
+male man men motorcyclist motorist occ occupant officer old operator owner party passenger ped
+pedestrian people person police psgr rider scooterist skateboarder specialist teen
+teenager trained trooper user witness woman women worker year
 """
 _WHERE_AND_WHEN = """
 access adjacent afternoon air airbag angle area assist axis backseat backward bag base bay bear bed
@@ -125,38 +125,39 @@ wait walk weave wedge went widen wobble work wrap wreck yaw yield
 """
 _WHY_AND_HOW = """
 abandoned aboard abrupt according active actual add additional admit adverse advise aggressive
-agree agricultural ahead alcohol alcoholic allege allegedly always amber amount anomaly apparent
-appear appropriate approximate arrest asleep assume attention attentive auxiliary available aware
-bac backup bad barb beer believe big black blind blinded blue brief bright brown buckle busy call
-cannabis careless caution cell certain channelized charge check cigarette circumstance citation
-cite claim closer clothing coffee color combination commercial commute compact complex confidential
-confirm constant contain continuous cosmetic cough current decision decorative dedicate deep dense
-deny describe designate destination detection determine device diameter different direct distract
-distraction doze drank drink drivable drove drowsy drug drunk dui dwi early eat electric electrical
-elevate empty entire errand error essential eventual evidence exchange expect explain extensive
-external factor far farther fashion fast fatigue fault final find fix flat flush food footage found
-fresh full fully further general gentle gps gradual gray green grey group hard hazard hear heard
-heavy high higher hurry ignore illegal immediate impair impairment improper inattention inattentive
-indicate inexperience influence information initial input insufficient insurance intoxicate iron
-issue knew know large larger late law lawful learn legal length level licence license like likely
-little local log long look loose low main major manner map marijuana mark marking material maximum
-medium mention minimal minor misjudge mistake mistook moderate momentarily momentary mostly
-motorized music narrow navigation nearest nearly negative new nod normal note notice nowhere number
-numerous obscure observe obstruct occlude onboard orange order original ornamental partial partly
-pattern pending perceive permit phone photo photograph physical piece poor portion positive
-possible possibly posted present previous primarily primary priority private prohibit prompt proper
-protect public purpose pursuit quick rapid rather read realise realize reason recall reckless
-record red redacted reflective remember report reportedly respective response restrain review room
-rough round routine rush said saw say secondary see seem seemingly seen series severe shallow shape
-sharp short shortly show significant silver simultaneous siren situation sleep slight slower small
-smaller sneeze sobriety soft solid spare standard state statement stationary steady steep stolen
-straight subject subsequent successful sudden sufficient supervise suspect suspend talk tall tape
-telematics tell temporary text thick thin think thought ticket tight tire told trip type ultimate
-unable unattended unavoidable unaware unbelted unbuckled unclear uncontrolled undivided undrivable
-unexpected unfamiliar unidentified uninsured uninvolved unknown unlicensed unmarked unoccupied
-unpaved unprotected unrelated unrestrained unsafe unsure upcoming vacant various video view violate
-violation visible vulnerable warn watch wear well white wide wild wore worn wrong wrought xxx
-yellow
+agree agricultural ahead alcohol alcoholic alert allege allegedly always amber amount anomaly
+apparent appear appropriate approximate arrest asleep assume attention attentive auxiliary
+available aware bac backup bad barb beer believe big black blind blinded blue brief bright brown
+buckle busy call cannabis careless caution cell certain channelized charge check chime cigarette
+circumstance citation cite claim closer clothing coffee color combination commercial commute
+compact complex confidential confirm constant contain continuous cosmetic cough current decision
+decorative dedicate deep dense deny describe designate destination detection determine device
+diameter different direct distract distraction doze drank drink drivable drove drowsy drug drunk
+dui dwi early eat electric electrical elevate empty entire errand error essential eventual evidence
+exchange expect explain extensive external factor far farther fashion fast fatigue fault final find
+fix flat flush food footage found fresh full fully further general gentle gps gradual gray green
+grey group hard hazard hear heard heavy high higher hurry idle ignore illegal immediate impair
+impairment improper inattention inattentive indicate inexperience influence information initial
+input insufficient insurance intoxicate iron issue knew know large larger late law lawful learn
+legal length level licence license like likely little local log long look loose low main major
+manner map marijuana mark marking material maximum medium mention minimal minor misjudge mistake
+mistook moderate momentarily momentary mostly motorized music narrow navigation nearest nearly
+negative new nod normal note notice nowhere number numerous obscure observe obstruct occlude
+onboard orange order original ornamental partial partly pattern pending perceive permit phone photo
+photograph physical piece poor portion positive possible possibly posted present previous primarily
+primary priority private prohibit prompt proper protect public purpose pursuit quick rapid rather
+read realise realize reason recall reckless record red redacted reflective remember report
+reportedly respective response restrain review room rough round routine rush said saw say
+secondary see seem seemingly seen series severe shallow shape sharp short shortly show significant
+silver simultaneous siren situation sleep slight slower small smaller sneeze sobriety soft solid
+sounded spare standard state statement stationary steady steep stolen straight subject subsequent
+successful sudden sufficient supervise suspect suspend talk tall tape telematics tell temporary
+text thick thin think thought ticket tight tire told trip type ultimate unable unattended
+unavoidable unaware unbelted unbuckled unclear uncontrolled undivided undrivable unexpected
+unfamiliar unidentified uninsured uninvolved unknown unlicensed unmarked unoccupied unpaved
+unprotected unrelated unrestrained unsafe unsure upcoming vacant various velocity video view
+violate violation visible vulnerable warn watch wear well white whole wide wild wore worn wrong
+wrought xxx yellow
 """
 
 
