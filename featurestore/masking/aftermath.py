@@ -29,6 +29,7 @@ from featurestore.masking.vocabulary import is_known, is_plain, names_a_thing
 _WORTH_A_LOOK = Phrases(f"{words(WHO)}|{HINT.pattern}|{PAPERWORK.pattern}", unless=NOT_A_PERSON)
 _IN_A_CRASH = Phrases(words(r"(?:was|were|been|involved) in an? (?:\S+ ){0,3}(?:collision|crash)"))
 _CRASH = Phrases(rf"{EVENT.pattern}|{words('crash|collision|accident|wreck|smash')}")
+_A_CRASH_WITH = re.compile(r"\ban? (?:\S+ )?(?:collision|crash|accident) (?:with|between) ", re.I)
 _NO_SUBJECT = re.compile(
     rf"(?:(?:then|later|now|also|\w+ly) )?(?:{FINITE_VERB.pattern}|\w+ing\b)", re.I
 )
@@ -187,6 +188,9 @@ def _doubt_after(clause: Clause, subject: str, told: bool, wary: bool) -> bool:
     personal = by_a_person or names_one
     if HINT.occur_in(text) or (personal and not by_a_vehicle and BEFALLS.occur_in(text)):
         return True
+    # Anything may be run into: "the owner reports a collision with a wild hog".
+    if (crash := _A_CRASH_WITH.search(text)) and crash.start() and is_plain(text[: crash.start()]):
+        return False
     if is_plain(" " + text if clause.mark else text):
         is_statement = personal and not by_a_thing and (has_verb or not clause.mark)
         return is_statement and not (told or _describes(text) or DRIVING.occur_in(text))

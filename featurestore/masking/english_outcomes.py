@@ -110,7 +110,8 @@ _OUTCOMES = words(rf"""
     next of kin|family (?:\w+ ){{1,2}}(?:notified|informed)|manslaughter|homicide
     (?:his|her) body|bodies|body was (?:\w+ )?(?:recovered|found|removed|released)
     # Care.
-    hospitals?|hospitali[sz]\w+|hosp|clinic|infirmary|icu|(?:intensive|urgent) care|a&e|(?-i:ER)
+    hospitals?|hospitali[sz]\w+|hosp|clinic|infirmary|icu|a&e|(?-i:ER)
+    (?:intensive|urgent|critical|acute|trauma|palliative|hospice) care
     emergency (?:room|department|care|services|personnel|crews?|responders)
     first (?:aid|responders?)|medical\w*|med (?:ctr|center|attn|tx)|medi?vac\w*|paramedics?|medics?
     ems|emts?|amr|rma|cpr
