@@ -28,7 +28,7 @@ ENGLISH = {
     "causes": {"ice": "The surface was frozen. ", "fog": "Thick fog had come down. "},
     "struck": {"tree": "hit an oak", "wall": "hit a brick wall", "deer": "hit a deer"},
     "endings": ["It {} and stopped.", "It {} and overturned."],
-    "notice": "Vehicle permit {route} is renewed under form {post}. Nothing else to declare.",
+    "notice": "Vehicle permit {route} is renewed under form {post} for the coming year.",
 }
 CHINESE = {
     "opening": "小客車在國道{route}號{post}公里處{speed}，",
@@ -36,7 +36,7 @@ CHINESE = {
     "causes": {"ice": "路面結冰，", "fog": "當時濃霧，"},
     "struck": {"tree": "撞上路樹", "wall": "撞擊圍牆", "deer": "撞到水鹿"},
     "endings": ["{}後停下。", "{}後翻覆。"],
-    "notice": "第{route}號公告，表格{post}已經換發，沒有其他事項。",
+    "notice": "第{route}號公告，表格{post}已經換發。",
 }
 
 
