@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import logging
 import pkgutil
 import sys
@@ -28,6 +29,8 @@ def main() -> None:
     # Searching the libraries' objects for cycles would take a quarter of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A locale's own may lack a narrative's letters.
     try:
         app(prog_name="roadrisk")
     except (RoadriskError, OSError) as error:
