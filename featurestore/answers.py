@@ -27,7 +27,7 @@ from featurestore.dialect.lists import as_table
 from featurestore.errors import StoreUnavailableError
 from featurestore.extractors import Reads, StoredExtractor
 from featurestore.store import Store
-from featurestore.tables import answers, now, reports, valid_at
+from featurestore.tables import answers, latest_of, now, reports
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -166,9 +166,7 @@ def read_answers(
 ) -> pd.DataFrame:
     """Those of these incidents' latest reports, by incident id: `text`, `is_crash`, `seen`,
     `answered_by` and a column for each field."""
-    import pyarrow as pa
-
-    from featurestore.frames import answer_columns, to_frame
+    from featurestore.frames import to_frame, with_answers
 
     joined = join_answers(reports, reports, extractor)
     query = (
@@ -181,13 +179,9 @@ def read_answers(
             cast(joined.fields, Text).label("answer"),
         )
         .select_from(joined.source)
-        .where(reports.c.dataset_id == dataset.id, among(reports.c.incident_id, ids))
-        .where(valid_at(reports, None), joined.is_crash.is_not(None))
+        .where(latest_of(dataset.id), among(reports.c.incident_id, ids))
+        .where(joined.is_crash.is_not(None))
         .order_by(reports.c.incident_id)
     )
-    pieces = []
-    for piece in store.stream(query):
-        columns = dict(zip(piece.column_names, piece.columns, strict=True))
-        fields = answer_columns(columns.pop("answer"), extractor.definition.fields)
-        pieces.append(pa.table(columns | fields))
-    return to_frame(pa.concat_tables(pieces)).set_index("incident_id")
+    table = with_answers(store.stream(query), extractor.definition.fields)
+    return to_frame(table).set_index("incident_id")

@@ -6,18 +6,18 @@ from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
-from sqlalchemy import ColumnElement, Text, bindparam, cast, func, select
+from sqlalchemy import Text, bindparam, cast, func, select
 
 from featurestore.answers import join_answers, key_of
 from featurestore.datasets import Dataset, all_datasets
 from featurestore.errors import NotFoundError
 from featurestore.extractors import StoredExtractor, all_extractors
 from featurestore.fields import Kind
-from featurestore.frames import answer_columns
+from featurestore.frames import with_answers
 from featurestore.inventory import ModelEntry, list_models
 from featurestore.queue.tables import work
 from featurestore.store import Store
-from featurestore.tables import datasets, models, reports, snapshots, valid_at
+from featurestore.tables import datasets, latest_of, models, reports, snapshots
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def likeliest_extractor(
     store: Store, dataset: Dataset, extractors: Sequence[StoredExtractor]
 ) -> StoredExtractor | None:
     """The one that has answered most of a few of the dataset's reports, and the newest of those."""
-    few = select(reports).where(_latest(dataset)).limit(_SAMPLE).subquery()
+    few = select(reports).where(latest_of(dataset.id)).limit(_SAMPLE).subquery()
 
     def answered(extractor: StoredExtractor) -> tuple[int, int]:
         joined = join_answers(few, few, extractor)
@@ -122,25 +122,20 @@ def likeliest_extractor(
 def ranking_rows(store: Store, dataset: Dataset, extractor: StoredExtractor | None) -> pa.Table:
     """`report_id`, `occurred_at` and `label` of each latest report, and its answer less quotes."""
     query = select(reports.c.id.label("report_id"), reports.c.occurred_at, reports.c.label)
-    query = query.where(_latest(dataset))
+    query = query.where(latest_of(dataset.id))
     if extractor is None:
         return pa.concat_tables(store.stream(query)).combine_chunks()
     joined = join_answers(reports, reports, extractor)
     query = query.add_columns(cast(joined.fields, Text).label("answer")).select_from(joined.source)
     fields = [field for field in extractor.definition.fields if field.kind is not Kind.QUOTES]
-    pieces = []
-    for piece in store.stream(query):
-        columns = dict(zip(piece.column_names, piece.columns, strict=True))
-        answers = answer_columns(columns.pop("answer"), fields)
-        pieces.append(pa.table(columns | answers))
-    return pa.concat_tables(pieces).combine_chunks()
+    return with_answers(store.stream(query), fields).combine_chunks()
 
 
 def matching(
     store: Store, dataset: Dataset, words: str, report_ids: Sequence[int] | None = None
 ) -> list[int]:
     """The latest reports, of these or of all, whose masked narrative holds the words."""
-    scope = _latest(dataset) if report_ids is None else reports.c.id.in_(report_ids)
+    scope = latest_of(dataset.id) if report_ids is None else reports.c.id.in_(report_ids)
     # SQLite's LIKE ignores case by itself, at several times the speed of lower().
     holds = reports.c.masked.icontains if store.is_postgres else reports.c.masked.contains
     with store.read() as db:
@@ -174,7 +169,7 @@ def responses(
     store: Store, extractor: StoredExtractor, report_ids: Sequence[int]
 ) -> dict[int, Response]:
     joined = join_answers(reports, reports, extractor)
-    reader = extractor.readers[1] if extractor.readers else extractor
+    reader = extractor.asked
     cause = select(work.c.cause).where(
         work.c.extractor_id == reader.id, work.c.key == key_of(reports, reader.definition.reads)
     )
@@ -186,7 +181,3 @@ def responses(
     )
     with store.read() as db:
         return {report_id: Response(*rest) for report_id, *rest in db.execute(query)}
-
-
-def _latest(dataset: Dataset) -> ColumnElement[bool]:
-    return (reports.c.dataset_id == dataset.id) & valid_at(reports, None)

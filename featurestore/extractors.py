@@ -47,6 +47,11 @@ class StoredExtractor:
     readers: tuple["StoredExtractor", ...] = ()
     """A triage's student and teacher."""
 
+    @property
+    def asked(self) -> "StoredExtractor":
+        """The one whose work is queued: a triage's teacher, or else this one."""
+        return self.readers[1] if self.readers else self
+
 
 def register(
     store: Store,

@@ -36,6 +36,17 @@ def answer_columns(
     return {field.name: stored[field.name].cast(column_type(field)) for field in fields}
 
 
+def with_answers(pieces: Iterable[pa.Table], fields: Sequence[Field]) -> pa.Table:
+    """A query's pieces as one table, with these fields in place of the JSON in `answer`."""
+
+    def unpacked(piece: pa.Table) -> pa.Table:
+        columns = dict(zip(piece.column_names, piece.columns, strict=True))
+        answers = answer_columns(columns.pop("answer"), fields)
+        return pa.table(columns | answers)
+
+    return pa.concat_tables(map(unpacked, pieces))
+
+
 def field_columns(
     documents: pa.ChunkedArray, fields: dict[str, Field]
 ) -> dict[str, pa.ChunkedArray]:

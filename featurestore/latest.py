@@ -14,7 +14,7 @@ from featurestore.queue.selection import rank
 from featurestore.queue.tables import PENDING, work
 from featurestore.roles import column_key
 from featurestore.store import Store
-from featurestore.tables import reports, valid_at
+from featurestore.tables import latest_of, reports
 
 Ids = Collection[str] | None
 
@@ -27,7 +27,9 @@ def given_to_all(
     limit: int | None = None,
 ) -> list[str]:
     """The incidents with a narrative that each extractor has answered or failed, shuffled."""
-    query = select(reports.c.incident_id).where(_latest(dataset), reports.c.masked_key.is_not(None))
+    query = select(reports.c.incident_id).where(
+        latest_of(dataset.id), reports.c.masked_key.is_not(None)
+    )
     for each in extractors:
         answered = is_answered(key_of(reports, each.definition.reads), each)
         query = query.where(answered | _cause(each).is_not(None))
@@ -65,8 +67,7 @@ def latest_codes(store: Store, dataset: Dataset, column: str, ids: Ids = None) -
 
 
 def _cause(extractor: StoredExtractor) -> ColumnElement[str]:
-    """For a triage, it is its teacher's."""
-    reader = extractor.readers[1] if extractor.readers else extractor
+    reader = extractor.asked
     cause = select(work.c.cause).where(
         work.c.extractor_id == reader.id,
         work.c.key == key_of(reports, reader.definition.reads),
@@ -75,14 +76,10 @@ def _cause(extractor: StoredExtractor) -> ColumnElement[str]:
     return cause.scalar_subquery()
 
 
-def _latest(dataset: Dataset) -> ColumnElement[bool]:
-    return (reports.c.dataset_id == dataset.id) & valid_at(reports, None)
-
-
 def _by_incident(
     store: Store, dataset: Dataset, value: ColumnElement[str], ids: Ids
 ) -> dict[str, str]:
-    query = select(reports.c.incident_id, value).where(_latest(dataset), value != "")
+    query = select(reports.c.incident_id, value).where(latest_of(dataset.id), value != "")
     if ids is not None:
         query = query.where(among(reports.c.incident_id, ids))
     with store.read() as db:

@@ -20,7 +20,7 @@ from featurestore.revisions import Changes, Reviser
 from featurestore.roles import Roles
 from featurestore.spill import Spill
 from featurestore.store import Store
-from featurestore.tables import datasets, reports, valid_at
+from featurestore.tables import datasets, latest_of, reports
 from featurestore.views import create_dataset_view
 
 _READING = (
@@ -153,7 +153,7 @@ def _check_labels(db: Connection, appender: Appender) -> None:
     stray = (
         select(reports.c.label)
         .distinct()
-        .where(reports.c.dataset_id == dataset.id, valid_at(reports, None))
+        .where(latest_of(dataset.id))
         .where(reports.c.label.not_in(("", *(dataset.roles.classes or ()))))
     )
     if labels := db.scalars(stray).all():

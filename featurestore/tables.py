@@ -98,6 +98,10 @@ def valid_at(report: FromClause, time: Any) -> ColumnElement[bool]:
     return and_(live, report.c.known_at <= time, current | (report.c.known_until > time))
 
 
+def latest_of(dataset_id: int) -> ColumnElement[bool]:
+    return (reports.c.dataset_id == dataset_id) & valid_at(reports, None)
+
+
 # The keys that an incident's texts had under earlier masking, so that `erase` finds their answers.
 retired_keys = Table(
     "retired_keys",

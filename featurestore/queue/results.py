@@ -63,8 +63,10 @@ def save_results(db: Connection, batch: Batch, results: Results) -> None:
         db.execute(delete(batch_work).where(among_ids(db, batch_work.c.work_id, answered)))
     save_failures(db, results.failures)
     if results.put_back:
-        db.execute(update(work).where(work.c.id.in_(results.put_back)).values(lease_id=None))
-        members = update(batch_work).where(batch_work.c.work_id.in_(results.put_back))
+        db.execute(
+            update(work).where(among_ids(db, work.c.id, results.put_back)).values(lease_id=None)
+        )
+        members = update(batch_work).where(among_ids(db, batch_work.c.work_id, results.put_back))
         db.execute(members.values(turn=batch_work.c.turn + 1))
     made = [c if there.issuperset(c.texts) else replace(c, reply=None) for c in results.calls]
     save_calls(db, batch.id, made)

@@ -32,7 +32,7 @@ class Selection:
     @property
     def reader(self) -> StoredExtractor:
         """Who is asked. Once a triage's student has read, what is missing is the teacher's."""
-        return self.extractor.readers[1] if self.extractor.readers else self.extractor
+        return self.extractor.asked
 
     @property
     def key(self) -> ColumnElement[str]:

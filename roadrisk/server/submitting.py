@@ -42,8 +42,7 @@ class Submitter:
         extractor = get_extractor(self._store, submission.extractor)
         # Whatever would refuse the batch must do so before any report is stored.
         extraction.estimate(dataset.name, db=self._store, ids=(), extractor=extractor.name)
-        reader = extractor.readers[1] if extractor.readers else extractor
-        with_price(self._store, reader, Limits(**self._limits), len(submission.reports))
+        with_price(self._store, extractor.asked, Limits(**self._limits), len(submission.reports))
         frame = _table(dataset, submission)
         ids = _checked_ids(dataset, frame)
         with self._one_at_a_time:
