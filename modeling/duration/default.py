@@ -11,14 +11,11 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from featurestore.fields import Layout
 from modeling.arrays import Floats
-from modeling.boosting import BoostedTrees
-from modeling.duration.calibration import HIGH, LOW, Calibration, Validation
-from modeling.duration.median import TREES, Median
+from modeling.duration.calibration import Calibration, Validation
+from modeling.duration.quantiles import Quantiles
 from modeling.duration.text import Terms, text_lengths
 from modeling.encoding import FieldEncoder
 from modeling.predictor import Explanation
-
-_END = TREES | {"objective": "quantile", "num_leaves": 7, "min_data_in_leaf": 60}
 
 
 class DurationRegressor(RegressorMixin, BaseEstimator):
@@ -54,10 +51,11 @@ class DurationRegressor(RegressorMixin, BaseEstimator):
         self.fillers_[coded] = np.nan
 
         checked = folds[-math.ceil(self.checked_rows / len(X) * len(folds)) :]
-        self.median_ = Median(coded, self.seed)
-        middle = self.median_.fit_predict(columns, terms, np.log1p(minutes), folds, checked)
+        self.quantiles_ = Quantiles(coded, self.seed)
+        estimates = self.quantiles_.fit_predict(columns, terms, np.log1p(minutes), folds, checked)
         rows = np.sort(np.concatenate([fold.test for fold in checked]))
-        self._fit_interval(columns[rows], middle[rows], minutes[rows], X.iloc[rows])
+        weights = Validation.of(X.iloc[rows], self.seed).weights
+        self.calibration_ = Calibration.of(estimates[rows], minutes[rows], weights)
         return self
 
     def predict(self, X: pd.DataFrame) -> Floats:
@@ -65,38 +63,17 @@ class DurationRegressor(RegressorMixin, BaseEstimator):
 
     def predict_range(self, X: pd.DataFrame) -> Floats:
         """Three columns of minutes: the interval's low end, the prediction and the high end."""
-        columns, terms = self._encode(X)
-        return self._range(columns, self.median_.predict(columns, terms))
+        return self.calibration_.minutes(self.quantiles_.predict(*self._encode(X)))
 
     def predict_explain(self, X: pd.DataFrame, exact: bool = False) -> tuple[Floats, Explanation]:
-        """The range, and contributions to log(1 + minutes), which are SHAP values if `exact`."""
-        columns, terms = self._encode(X)
-        values = self.median_.contributions(columns, terms, exact)
-        ranges = self._range(columns, values.sum(axis=1))
+        """The range, and contributions to the log-odds of lasting longer: SHAP's if `exact`."""
+        estimates, values = self.quantiles_.predict_explain(*self._encode(X), exact)
+        ranges = self.calibration_.minutes(estimates)
         by_field, by_text = self.fields_.by_field(values[:, :-2]), values[:, -2:].sum(axis=1)
         if not self.layout.has_text:
             return ranges, Explanation(self.inputs_, by_field)
-        words = self.terms_.strongest(X, self.median_.linear_.word_weights, by_text)
+        words = self.terms_.strongest(X, self.quantiles_.linear_.word_weights, by_text)
         return ranges, Explanation(self.inputs_, np.column_stack([by_field, by_text]), words)
-
-    def _fit_interval(
-        self, columns: Floats, middle: Floats, minutes: Floats, frame: pd.DataFrame
-    ) -> None:
-        validation, errors = Validation.of(frame, self.seed), np.log1p(minutes) - middle
-        self.ends_ = [
-            BoostedTrees(_END | {"alpha": end}, self.fields_.categorical_, self.seed)
-            for end in (LOW, HIGH)
-        ]
-        inputs = np.column_stack([columns, middle])
-        low, high = (
-            middle + end.fit_predict(inputs, errors, validation.folds) for end in self.ends_
-        )
-        estimates = np.column_stack([low, middle, high])
-        self.calibration_ = Calibration.of(estimates, minutes, validation.weights)
-
-    def _range(self, columns: Floats, middle: Floats) -> Floats:
-        low, high = (middle + end.predict(np.column_stack([columns, middle])) for end in self.ends_)
-        return self.calibration_.minutes(np.column_stack([low, middle, high]))
 
     def _encode(self, frame: pd.DataFrame) -> tuple[Floats, csr_array]:
         columns, terms = self._columns(frame), self.terms_.transform(self._texts(frame))

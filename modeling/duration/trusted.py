@@ -2,6 +2,7 @@
 
 TRUSTED = (
     "modeling.duration.calibration.Calibration",
+    "modeling.duration.curve.Curve",
     "modeling.duration.default.DurationRegressor",
     "modeling.duration.fallbacks.WithFallbacks",
     "modeling.duration.features.TextLength",
@@ -10,8 +11,8 @@ TRUSTED = (
     "modeling.duration.keywords.KeywordFeatures",
     "modeling.duration.linear.Linear",
     "modeling.duration.linear.Scale",
-    "modeling.duration.median.Median",
     "modeling.duration.published.PublishedRegressor",
+    "modeling.duration.quantiles.Quantiles",
     "modeling.duration.regressors.Neighbours",
     "modeling.duration.text.Terms",
     "xgboost.sklearn.XGBRegressor",

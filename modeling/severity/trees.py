@@ -38,10 +38,10 @@ class TreeMember:
     def fit_predict(self, matrix: Floats, grades: Ints, folds: Sequence[Fold]) -> Floats:
         if self.place:
             matrix = np.c_[matrix, self.density.fit_transform(matrix[:, self.place])]
-        return self.trees.fit_predict(matrix, grades / grades.max(), folds)
+        return self.trees.fit_predict(matrix, grades / grades.max(), folds)[:, 0]
 
     def predict(self, matrix: Floats) -> Floats:
-        return self.trees.predict(self._widened(matrix))
+        return self.trees.predict(self._widened(matrix))[:, 0]
 
     def contributions(self, matrix: Floats, exact: bool) -> Floats:
         values = self.trees.contributions(self._widened(matrix), exact)

@@ -54,6 +54,25 @@ def test_the_interval_is_wider_where_durations_vary_more():
     assert by_road.between(0.68, 0.9).all()
 
 
+def test_the_median_is_found_where_durations_lean_in_opposite_ways():
+    def leaning(frame):
+        random = np.random.default_rng(len(frame))
+        slow = random.random(len(frame)) < np.where(frame["road"] == "rural", 0.7, 0.3)
+        noise = np.exp(0.1 * random.normal(size=len(frame)))
+        return frame.assign(duration=np.where(slow, 60, 6) * noise)
+
+    model = fit(leaning(TRAIN), Layout(structured=LAYOUT.structured[:2]))
+    minutes = pd.Series(model.predict(TEST)).groupby(TEST["road"]).median()
+    # The mean of the logarithm would give 30 and 12 minutes, which no incident lasts.
+    assert minutes[["rural", "urban"]].tolist() == pytest.approx([57, 6.3], rel=0.2)
+
+
+def test_incidents_left_open_for_months_do_not_spoil_the_rest(model):
+    spoiled = fit(TRAIN.assign(duration=TRAIN["duration"].mask(TRAIN.index % 33 == 0, 99_999)))
+    assert error(spoiled) < 1.15 * error(model)
+    assert spoiled.predict_range(TEST).max() < 3 * TEST["duration"].max()
+
+
 def test_the_interval_follows_a_recent_change_in_durations():
     frame, _ = make_frame(3000, timed=True)
     frame.loc[2100:, "duration"] *= 1.6
@@ -121,7 +140,9 @@ def test_contributions_add_up_to_the_prediction_and_name_its_causes(model, exact
     rows = TEST.head(200)
     ranges, why = model.predict_explain(rows, exact)
     assert ranges == pytest.approx(model.predict_range(rows))
-    assert np.ptp(np.log1p(model.predict(rows)) - why.values.sum(axis=1)) < 1e-9
+    # At its own median an incident's log-odds are zero, so its inputs undo the usual log-odds.
+    curve, middle = model.quantiles_.curve_, np.log1p(ranges[:, 1]) - model.calibration_.shifts[1]
+    assert why.values.sum(axis=1) == pytest.approx(-np.interp(middle, curve.marks, curve.usual))
     sizes = pd.Series(np.abs(why.values).mean(axis=0), why.names)
     assert sizes[["speed", "text"]].min() > 5 * sizes[["lat", "hour", "night"]].max()
     overturned = np.flatnonzero(rows["text"].str.contains("overturned"))
