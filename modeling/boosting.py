@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import lightgbm
 import numpy as np
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from modeling.arrays import Floats, Ints, Mask
 from modeling.splits import Fold
@@ -63,16 +64,18 @@ class BoostedTrees:
             settings["num_class"] = start.shape[1]
             settings["objective"] = lambda sums, rows: loss.derivatives(sums, rows.get_label())
             metrics.append(lambda sums, rows: ("loss", loss.loss(sums, rows.get_label()), False))
-        tried: Any = lightgbm.cv(
-            settings,
-            data,
-            MAX_ROUNDS,
-            folds=[(fold.train, fold.test) for fold in folds],
-            feval=metrics,
-            callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
-            return_cvbooster=True,
-        )["cvbooster"]
-        self.booster_ = lightgbm.train(settings, data, tried.best_iteration)
+        # BLAS threads spin after a loss's products, and would triple the time of LightGBM's own.
+        with threadpool_limits(1, "blas"):
+            tried: Any = lightgbm.cv(
+                settings,
+                data,
+                MAX_ROUNDS,
+                folds=[(fold.train, fold.test) for fold in folds],
+                feval=metrics,
+                callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
+                return_cvbooster=True,
+            )["cvbooster"]
+            self.booster_ = lightgbm.train(settings, data, tried.best_iteration)
         self.centre_, self.firsts_, self.paths_ = _paths(self.booster_)
         held_out = np.zeros((len(target), len(self.centre_)))
         for fold, booster in zip(folds, tried.boosters, strict=True):
