@@ -90,7 +90,7 @@ class BoostedTrees:
 
         They explain the sum of a row's scores, each multiplied by its place in `mix`.
         """
-        mix = np.broadcast_to(mix, (len(matrix), len(self.centre_)))
+        mix = np.broadcast_to(mix, (len(matrix), self.booster_.num_model_per_iteration()))
         if exact:
             values = _predict(self.booster_, matrix, pred_contrib=True).reshape(*mix.shape, -1)
             return np.asarray(np.einsum("rs,rsc->rc", mix, values[:, :, :-1]))
