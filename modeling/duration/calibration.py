@@ -17,6 +17,8 @@ from modeling.splits import FOLDS, Fold, clusters, inner_folds
 LOW, HIGH = 0.1, 0.9
 """The quantiles at which the interval ends."""
 
+LEVELS = (LOW, 0.5, HIGH)
+
 HALF_LIFE_SHARE = 0.2
 MIN_HALF_LIFE = 300
 """In rows. With fewer, the noise in a quantile outweighs the drift that it follows."""

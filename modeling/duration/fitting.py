@@ -7,7 +7,7 @@ import pandas as pd
 
 from featurestore.fields import Layout
 from modeling.arrays import Floats
-from modeling.duration.calibration import HIGH, LOW, as_outputs
+from modeling.duration.calibration import LEVELS, as_outputs
 from modeling.duration.default import DurationRegressor
 from modeling.duration.fallbacks import WithFallbacks
 from modeling.duration.importance import at_most
@@ -45,7 +45,7 @@ class DurationModel:
 
 def fit_duration(frame: pd.DataFrame, layout: Layout, settings: Settings) -> DurationModel:
     layout = only_sources(layout, settings.sources or SOURCES)
-    usual = np.quantile(frame["duration"], [LOW, 0.5, HIGH])
+    usual = np.quantile(frame["duration"], LEVELS)
     if settings.is_published:
         published = build_regressor(layout, settings).fit(frame, frame["duration"].to_numpy())
         return DurationModel(published, usual, published.notes_)

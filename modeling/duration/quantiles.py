@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from modeling.arrays import Floats, Mask
 from modeling.boosting import BoostedTrees
-from modeling.duration.calibration import HIGH, LOW
+from modeling.duration.calibration import LEVELS
 from modeling.duration.curve import Curve
 from modeling.duration.linear import fit_linear
 from modeling.splits import Fold
@@ -21,8 +21,6 @@ TREES = {
 }
 COMMON_TERMS = 100
 """The trees see these one by one, to learn what a word means beside a field or another word."""
-
-_LEVELS = (LOW, 0.5, HIGH)
 
 
 class Quantiles:
@@ -48,14 +46,14 @@ class Quantiles:
         texts = np.bincount(terms.indices, minlength=terms.shape[1])
         self.common_ = np.sort(np.argsort(-texts, kind="stable")[:COMMON_TERMS])
         curve = Curve.of(target, effects.sum(axis=1))
-        start, inputs = curve.scores(effects.sum(axis=1)), self._inputs(columns, terms, effects)
+        start = curve.scores(effects.sum(axis=1))
+        inputs = self._inputs(columns, terms, effects[:, 0])
         scores = start + self.trees.fit_predict(inputs, target, checked, (start, curve))
         self.curve_ = curve.centred(self.trees.centre_)
-        return self.curve_.quantiles(scores, _LEVELS)
+        return self.curve_.quantiles(scores, LEVELS)
 
     def predict(self, columns: Floats, terms: csr_array) -> Floats:
-        effects = self.linear_.effects(terms, self._numbers(columns))
-        return self._estimates(self._inputs(columns, terms, effects), effects)
+        return self._estimates(*self._start(columns, terms))
 
     def predict_explain(
         self, columns: Floats, terms: csr_array, exact: bool
@@ -64,24 +62,27 @@ class Quantiles:
 
         There is one for each column, then one for all the terms.
         """
-        numbers = self._numbers(columns)
-        effects = self.linear_.effects(terms, numbers)
-        inputs = self._inputs(columns, terms, effects)
+        inputs, effects = self._start(columns, terms)
         estimates = self._estimates(inputs, effects)
         by_trees = self.trees.contributions(inputs, exact, self.curve_.shapes_at(estimates[:, 1]))
         by_column, by_term = np.hsplit(by_trees, [columns.shape[1]])
-        linear = np.column_stack([self.linear_.number_effects(numbers), effects[:, 0]])
-        values = self.curve_.steepness * linear + np.column_stack([by_column, by_term.sum(axis=1)])
+        values = self.curve_.steepness * effects + np.column_stack([by_column, by_term.sum(axis=1)])
         return estimates, values
+
+    def _start(self, columns: Floats, terms: csr_array) -> tuple[Floats, Floats]:
+        """The trees' inputs, and the linear effect of each column and then of all the terms."""
+        by_terms = self.linear_.text_effect(terms)
+        by_numbers = self.linear_.number_effects(self._numbers(columns))
+        return self._inputs(columns, terms, by_terms), np.column_stack([by_numbers, by_terms])
 
     def _estimates(self, inputs: Floats, effects: Floats) -> Floats:
         scores = self.curve_.scores(effects.sum(axis=1)) + self.trees.predict(inputs)
-        return self.curve_.quantiles(scores, _LEVELS)
+        return self.curve_.quantiles(scores, LEVELS)
 
-    def _inputs(self, columns: Floats, terms: csr_array, effects: Floats) -> Floats:
+    def _inputs(self, columns: Floats, terms: csr_array, by_terms: Floats) -> Floats:
         """The columns, whether each common term occurs, and the effect of all the terms."""
         common = terms[:, self.common_].astype(bool).toarray()
-        return np.column_stack([columns, common, effects[:, 0]])
+        return np.column_stack([columns, common, by_terms])
 
     def _numbers(self, columns: Floats) -> Floats:
         """Without the codes of categories, which only the trees can read."""

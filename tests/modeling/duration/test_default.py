@@ -142,7 +142,7 @@ def test_contributions_add_up_to_the_prediction_and_name_its_causes(model, exact
     assert ranges == pytest.approx(model.predict_range(rows))
     # At its own median an incident's log-odds are zero, so its inputs undo the usual log-odds.
     curve, middle = model.quantiles_.curve_, np.log1p(ranges[:, 1]) - model.calibration_.shifts[1]
-    assert why.values.sum(axis=1) == pytest.approx(-np.interp(middle, curve.marks, curve.usual))
+    assert np.abs(why.values.sum(axis=1) + np.interp(middle, curve.marks, curve.usual)).max() < 1e-9
     sizes = pd.Series(np.abs(why.values).mean(axis=0), why.names)
     assert sizes[["speed", "text"]].min() > 5 * sizes[["lat", "hour", "night"]].max()
     overturned = np.flatnonzero(rows["text"].str.contains("overturned"))
